@@ -1,0 +1,68 @@
+//! Between integer coefficients and the folded floating-point layout of the transform.
+//!
+//! The conversions are spelled in bit operations, because AVX2 has none between `i64` and `f64`.
+
+use super::complex::Stored;
+use crate::vector::{ROUNDER, Vector};
+
+/// 2^`exponent`, exactly.
+#[inline(always)]
+pub(super) fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+/// A torus word as a number from −1/2 to 1/2, rounded once.
+#[inline(always)]
+pub(super) fn from_torus(word: u64) -> f64 {
+    // Each half fills the low mantissa bits of a float whose exponent gives them their weight.
+    let high = f64::from_bits(power_of_two(20).to_bits() | (word >> 32 ^ 1 << 31));
+    let low = f64::from_bits(power_of_two(-12).to_bits() | word & 0xffff_ffff);
+    (high - (power_of_two(20) + 0.5 + power_of_two(-12))) + low
+}
+
+/// A number below 2^51, modulo 1, as a torus word with 52 significant bits.
+#[inline(always)]
+pub(super) fn to_torus(value: f64) -> u64 {
+    let fraction = value - ((value + ROUNDER) - ROUNDER);
+    (fraction + 1.5).to_bits() << 12 ^ 1 << 63
+}
+
+/// The integer nearest to a number below 2^51, modulo 2^64.
+#[inline(always)]
+pub(super) fn to_integer(value: f64) -> u64 {
+    (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits())
+}
+
+/// Makes coefficient j a real part, and coefficient j + N/2 its imaginary part (X^(N/2) becomes i).
+#[inline(always)]
+pub(super) fn fold<V: Vector, T: Copy>(
+    coefficients: &[T],
+    folded: &mut [Stored<V>],
+    convert: impl Fn(T) -> f64,
+) {
+    let (low, high) = coefficients.split_at(coefficients.len() / 2);
+    let halves = low.chunks_exact(V::LANES).zip(high.chunks_exact(V::LANES));
+    for ([re, im], (low, high)) in folded.iter_mut().zip(halves) {
+        for lane in 0..V::LANES {
+            re.as_mut()[lane] = convert(low[lane]);
+            im.as_mut()[lane] = convert(high[lane]);
+        }
+    }
+}
+
+/// Undoes [`fold`]: calls `write` on each coefficient with its value.
+#[inline(always)]
+pub(super) fn unfold<V: Vector, T>(
+    folded: &[Stored<V>],
+    coefficients: &mut [T],
+    write: impl Fn(&mut T, f64),
+) {
+    let (low, high) = coefficients.split_at_mut(coefficients.len() / 2);
+    let halves = low.chunks_exact_mut(V::LANES).zip(high.chunks_exact_mut(V::LANES));
+    for (&[re, im], (low, high)) in folded.iter().zip(halves) {
+        for lane in 0..V::LANES {
+            write(&mut low[lane], re.as_ref()[lane]);
+            write(&mut high[lane], im.as_ref()[lane]);
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! The three steps of a product on slices of words, each run on the transform's kernel.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+
+use super::{
+    complex::{Complex, Stored},
+    convert::{fold, unfold},
+    transform::Transform,
+};
+use crate::vector::{Task, Vector};
+
+impl Transform {
+    /// Writes the spectrum of the converted coefficients.
+    pub(super) fn forward<T: Copy>(
+        &self,
+        coefficients: &[T],
+        spectrum: &mut [u64],
+        convert: impl Fn(T) -> f64,
+    ) {
+        self.kernel.run(Fold(coefficients, spectrum, convert));
+        self.in_place::<true>(spectrum);
+    }
+
+    /// Adds the pointwise product of two spectra to `sum`.
+    pub(super) fn multiply_add(&self, a: &[u64], b: &[u64], sum: &mut [u64]) {
+        self.kernel.run(MultiplyAdd(a, b, sum));
+    }
+
+    /// Calls `write` on each coefficient with N/2 times its value, and spoils the spectrum.
+    pub(super) fn inverse<T>(
+        &self,
+        spectrum: &mut [u64],
+        coefficients: &mut [T],
+        write: impl Fn(&mut T, f64),
+    ) {
+        self.in_place::<false>(spectrum);
+        self.kernel.run(Unfold(spectrum, coefficients, write));
+    }
+
+    /// The factor that makes the forward and the inverse transform cancel.
+    pub(super) fn scale(&self) -> f64 {
+        2.0 / self.degree as f64
+    }
+
+    fn in_place<const FORWARD: bool>(&self, data: &mut [u64]) {
+        self.kernel.run(InPlace::<FORWARD>(self, data));
+    }
+}
+
+struct InPlace<'a, const FORWARD: bool>(&'a Transform, &'a mut [u64]);
+
+impl<const FORWARD: bool> Task for InPlace<'_, FORWARD> {
+    type Output = ();
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let (tables, data) = (self.0.tables::<V>(self.0.degree), cast_slice_mut(self.1));
+        if FORWARD { tables.forward(data) } else { tables.inverse(data) }
+    }
+}
+
+struct Fold<'a, T, F>(&'a [T], &'a mut [u64], F);
+
+impl<T: Copy, F: Fn(T) -> f64> Task for Fold<'_, T, F> {
+    type Output = ();
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        fold::<V, T>(self.0, cast_slice_mut(self.1), self.2);
+    }
+}
+
+struct Unfold<'a, T, F>(&'a [u64], &'a mut [T], F);
+
+impl<T, F: Fn(&mut T, f64)> Task for Unfold<'_, T, F> {
+    type Output = ();
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        unfold::<V, T>(cast_slice(self.0), self.1, self.2);
+    }
+}
+
+struct MultiplyAdd<'a>(&'a [u64], &'a [u64], &'a mut [u64]);
+
+impl Task for MultiplyAdd<'_> {
+    type Output = ();
+    #[inline(always)]
+    fn run<V: Vector>(self) {
+        let factors = cast_slice::<_, Stored<V>>(self.0).iter().zip(cast_slice(self.1));
+        for (sum, (a, b)) in cast_slice_mut(self.2).iter_mut().zip(factors) {
+            *sum = Complex::<V>::load(a).mul_add(Complex::load(b), Complex::load(sum)).stored();
+        }
+    }
+}

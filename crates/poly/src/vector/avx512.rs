@@ -1,0 +1,106 @@
+//! Eight lanes on AVX-512.
+//!
+//! # Safety
+//!
+//! `Avx512` is private, and only `Detected::run` names it. So its methods run only after the CPU has
+//! been seen to have these instructions, which is all that the intrinsics here require.
+
+#![allow(unsafe_code)]
+
+use std::arch::x86_64::*;
+
+use super::{Task, Vector};
+
+/// Proof that the CPU runs this kernel.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Detected(());
+
+impl Detected {
+    pub(crate) fn new() -> Option<Self> {
+        (is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512dq")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512vl"))
+        .then_some(Self(()))
+    }
+
+    #[inline]
+    pub(crate) fn run<T: Task>(self, task: T) -> T::Output {
+        #[target_feature(enable = "avx512f,avx512dq,avx512bw,avx512vl")]
+        fn enabled<T: Task>(task: T) -> T::Output {
+            task.run::<Avx512>()
+        }
+        // SAFETY: `self` exists, so `new` saw the features.
+        unsafe { enabled(task) }
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Avx512(__m512d);
+
+impl Vector for Avx512 {
+    const LANES: usize = 8;
+    type Lanes = [f64; 8];
+
+    lanewise! {
+        add(other) = _mm512_add_pd,
+        sub(other) = _mm512_sub_pd,
+        mul(other) = _mm512_mul_pd,
+        mul_add(factor, term) = _mm512_fmadd_pd,
+        mul_sub(factor, term) = _mm512_fmsub_pd,
+        neg_mul_add(factor, term) = _mm512_fnmadd_pd,
+        round() = _mm512_roundscale_pd::<{ _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC }>,
+        and(mask) = _mm512_and_pd,
+    }
+
+    #[inline(always)]
+    fn splat(value: f64) -> Self {
+        // SAFETY: see the module's note.
+        Self(unsafe { _mm512_set1_pd(value) })
+    }
+
+    #[inline(always)]
+    fn load(lanes: &[f64; 8]) -> Self {
+        // SAFETY: see the module's note. The load is unaligned, and reads exactly `lanes`.
+        Self(unsafe { _mm512_loadu_pd(lanes.as_ptr()) })
+    }
+
+    #[inline(always)]
+    fn lanes(self) -> [f64; 8] {
+        // SAFETY: the sizes agree, and every bit pattern is an `f64`.
+        unsafe { std::mem::transmute(self.0) }
+    }
+
+    #[inline(always)]
+    fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] {
+        // SAFETY: see the module's note.
+        unsafe {
+            let [even_ab, odd_ab] = [_mm512_unpacklo_pd(a.0, b.0), _mm512_unpackhi_pd(a.0, b.0)];
+            let [even_cd, odd_cd] = [_mm512_unpacklo_pd(c.0, d.0), _mm512_unpackhi_pd(c.0, d.0)];
+            // Indices from 8 on pick from the second operand.
+            let low_pairs = _mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13);
+            let high_pairs = _mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15);
+            [
+                Self(_mm512_permutex2var_pd(even_ab, low_pairs, even_cd)),
+                Self(_mm512_permutex2var_pd(odd_ab, low_pairs, odd_cd)),
+                Self(_mm512_permutex2var_pd(even_ab, high_pairs, even_cd)),
+                Self(_mm512_permutex2var_pd(odd_ab, high_pairs, odd_cd)),
+            ]
+        }
+    }
+
+    #[inline(always)]
+    fn swap_halves(self, other: Self) -> [Self; 2] {
+        // SAFETY: see the module's note.
+        unsafe {
+            let low = _mm512_shuffle_f64x2::<0b01_00_01_00>(self.0, other.0);
+            [Self(low), Self(_mm512_shuffle_f64x2::<0b11_10_11_10>(self.0, other.0))]
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(address: *const u8) {
+        // SAFETY: a prefetch reads nothing and never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+    }
+}

@@ -1,0 +1,75 @@
+//! Vectors as plain arrays, which the compiler maps to whatever the target has.
+
+use std::array::from_fn;
+
+use super::{ROUNDER, Vector};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Portable<const L: usize>([f64; L]);
+
+/// Without a fused instruction, `mul_add` is a slow library call.
+#[inline(always)]
+fn multiply_add(a: f64, b: f64, c: f64) -> f64 {
+    if cfg!(target_arch = "aarch64") { a.mul_add(b, c) } else { a * b + c }
+}
+
+impl<const L: usize> Vector for Portable<L> {
+    const LANES: usize = L;
+    type Lanes = [f64; L];
+
+    #[inline(always)]
+    fn splat(value: f64) -> Self {
+        Self([value; L])
+    }
+    #[inline(always)]
+    fn load(lanes: &[f64; L]) -> Self {
+        Self(*lanes)
+    }
+    #[inline(always)]
+    fn lanes(self) -> [f64; L] {
+        self.0
+    }
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self(from_fn(|i| self.0[i] + other.0[i]))
+    }
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        Self(from_fn(|i| self.0[i] - other.0[i]))
+    }
+    #[inline(always)]
+    fn mul(self, other: Self) -> Self {
+        Self(from_fn(|i| self.0[i] * other.0[i]))
+    }
+    #[inline(always)]
+    fn mul_add(self, factor: Self, term: Self) -> Self {
+        Self(from_fn(|i| multiply_add(self.0[i], factor.0[i], term.0[i])))
+    }
+    #[inline(always)]
+    fn mul_sub(self, factor: Self, term: Self) -> Self {
+        Self(from_fn(|i| multiply_add(self.0[i], factor.0[i], -term.0[i])))
+    }
+    #[inline(always)]
+    fn neg_mul_add(self, factor: Self, term: Self) -> Self {
+        Self(from_fn(|i| multiply_add(-self.0[i], factor.0[i], term.0[i])))
+    }
+    #[inline(always)]
+    fn round(self) -> Self {
+        Self(from_fn(|i| (self.0[i] + ROUNDER) - ROUNDER))
+    }
+    #[inline(always)]
+    fn and(self, mask: Self) -> Self {
+        Self(from_fn(|i| f64::from_bits(self.0[i].to_bits() & mask.0[i].to_bits())))
+    }
+    #[inline(always)]
+    fn transpose(rows: [Self; 4]) -> [Self; 4] {
+        from_fn(|row| Self(from_fn(|i| rows[i % 4].0[i / 4 * 4 + row])))
+    }
+    #[inline(always)]
+    fn swap_halves(self, other: Self) -> [Self; 2] {
+        let half = L.div_ceil(2);
+        from_fn(|high| Self(from_fn(|i| [self, other][i / half].0[high * half + i % half])))
+    }
+    #[inline(always)]
+    fn prefetch(_: *const u8) {}
+}
