@@ -104,7 +104,12 @@ fn check_fused_step(shape: &Shape, base_log: u32, levels: usize, amount: u32, rn
         for (index, poly) in polys.iter().enumerate() {
             fused.load(poly.coefficients(), &mut accumulator, index);
         }
-        fused.step(&prepared, &mut accumulator, &[amount], &mut fused.scratch());
+        fused.step(
+            &prepared,
+            &mut accumulator,
+            [amount as usize].into_iter(),
+            &mut vec![0.0; fused.scratch_words()],
+        );
         for (index, exact) in exact.iter().enumerate() {
             let mut found = vec![0; degree];
             fused.store(&accumulator, index, &mut found);

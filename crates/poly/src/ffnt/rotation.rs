@@ -4,7 +4,7 @@
 //! rows. One step is
 //!
 //! ```text
-//! accumulator += digits((X^amount − 1) · accumulator) · key
+//! accumulator += digits((X^power − 1) · accumulator) · key
 //! ```
 //!
 //! Accumulators stay in floating point between steps, as numbers from −1/2 to 1/2. That is finer than
@@ -82,9 +82,9 @@ impl FusedRotation {
         self.sizes.width * self.sizes.stride()
     }
 
-    /// Working memory for [`step`](Self::step).
-    pub fn scratch(&self) -> Aligned<f64> {
-        Aligned::zeroed(self.sizes.rows() * (self.sizes.stride() + self.leaf_words()))
+    /// The length of the working memory of [`step`](Self::step).
+    pub fn scratch_words(&self) -> usize {
+        self.sizes.rows() * (self.sizes.stride() + self.leaf_words())
     }
 
     /// Transforms a key, given row by row. Row `p · levels + l` meets digit `l` of polynomial `p`,
@@ -121,16 +121,17 @@ impl FusedRotation {
         coefficients.iter_mut().zip(poly).for_each(|(word, &value)| *word = to_torus(value));
     }
 
-    /// Steps each accumulator by its amount (below 2N), with the first key in `keys`. The key after
+    /// Steps each accumulator by its power (below 2N), with the first key in `keys`. The key after
     /// it is fetched into the cache meanwhile.
     pub fn step(
         &self,
         keys: &[f64],
         accumulators: &mut [f64],
-        amounts: &[u32],
+        powers: impl Iterator<Item = usize>,
         scratch: &mut [f64],
     ) {
-        self.transform.kernel.run(Step { rotation: self, keys, accumulators, amounts, scratch });
+        let powers = &powers.collect::<Vec<_>>();
+        self.transform.kernel.run(Step { rotation: self, keys, accumulators, powers, scratch });
     }
 
     fn leaf_words(&self) -> usize {
@@ -142,7 +143,7 @@ struct Step<'a> {
     rotation: &'a FusedRotation,
     keys: &'a [f64],
     accumulators: &'a mut [f64],
-    amounts: &'a [u32],
+    powers: &'a [usize],
     scratch: &'a mut [f64],
 }
 
@@ -167,18 +168,18 @@ impl Step<'_> {
         let (key, next_key) = self.keys.split_at(rows * width * degree);
         let (spectra, leaf) = self.scratch.split_at_mut(rows * stride);
         let leaf = &mut cast_slice_mut(leaf)[..rows];
-        let mut prefetch = Prefetch::new::<V>(next_key, sizes, self.amounts.len());
+        let mut prefetch = Prefetch::new::<V>(next_key, sizes, self.powers.len());
 
         let accumulators = self.accumulators.chunks_exact_mut(width * stride);
-        for (accumulator, &amount) in accumulators.zip(self.amounts) {
-            if amount == 0 {
+        for (accumulator, &power) in accumulators.zip(self.powers) {
+            if power == 0 {
                 continue;
             }
             for (row, spectrum) in spectra.chunks_exact_mut(stride).enumerate() {
                 let spectrum = cast_slice_mut(&mut spectrum[..degree]);
                 let poly = &accumulator[row / levels * stride..][..stride];
                 let digit = Digit::<V>::new(self.rotation.base_log, levels, row % levels);
-                digits_of_difference(poly, amount as usize, digit, spectrum);
+                digits_of_difference(poly, power, digit, spectrum);
                 tables.split(spectrum, 1, 4, &mut prefetch);
             }
             multiply_leaves(tables, sizes, cast_slice(key), spectra, leaf, &mut prefetch);
@@ -221,11 +222,11 @@ impl<V: Vector> Digit<V> {
     }
 }
 
-/// Writes one digit of (X^amount − 1) · poly, folded.
+/// Writes one digit of (X^power − 1) · poly, folded.
 #[inline(always)]
 fn digits_of_difference<V: Vector>(
     poly: &[f64],
-    amount: usize,
+    power: usize,
     digit: Digit<V>,
     folded: &mut [Stored<V>],
 ) {
@@ -233,7 +234,7 @@ fn digits_of_difference<V: Vector>(
     let degree = 2 * half;
     // Coefficient j of the rotated polynomial is coefficient `start + j` of the sequence that goes
     // poly, −poly, poly, …. One of the two halves meets a change of sign, so there are two runs.
-    let start = 2 * degree - amount;
+    let start = 2 * degree - power;
     let first_run = (half - start % half).div_ceil(V::LANES);
     for run in [0..first_run, first_run..folded.len()] {
         if run.is_empty() {
