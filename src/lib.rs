@@ -1,1 +1,40 @@
-//! Facade.
+//! Boolean gates on encrypted bits, by FHEW/TFHE gate bootstrapping.
+//!
+//! The client keeps a [`SecretKey`], and gives the server an [`EvaluationKey`]. From that the server
+//! prepares an [`Evaluator`], which computes on [`Bit`]s that it cannot read.
+//!
+//! ```
+//! use blindgate::{Gate, Params, SecretKey};
+//!
+//! let secret = SecretKey::generate(&Params::default())?;
+//! let server = secret.evaluation_key()?.prepare()?;
+//! let (a, b) = (secret.encrypt(true)?, secret.encrypt(false)?);
+//!
+//! let c = server.nand(&a, &b)?;
+//! assert!(secret.decrypt(&c)?);
+//!
+//! // Independent gates are faster together, and use every core.
+//! let outputs = server.batch(&[Gate::and(&a, &b), Gate::full_adder(&a, &b, &c)])?;
+//! let plain: Vec<bool> = outputs.iter().map(|bit| secret.decrypt(bit)).collect::<Result<_, _>>()?;
+//! assert_eq!(plain, [false, false, true]);
+//! # Ok::<(), blindgate::Error>(())
+//! ```
+//!
+//! Unoptimised gates are some 30 times slower, so put this in your `Cargo.toml`:
+//!
+//! ```toml
+//! [profile.dev.package."*"]
+//! opt-level = 3
+//! ```
+//!
+//! The layers below the gates are for people who build schemes of their own: [`poly`], [`lattice`],
+//! [`switch`] and [`bootstrap`].
+
+#![forbid(unsafe_code)]
+
+pub use blindgate_base::{Error, ErrorKind, Result};
+#[doc(inline)]
+pub use blindgate_bootstrap::{self as bootstrap, Params};
+pub use blindgate_gates::{Bit, EvaluationKey, Evaluator, Gate, PrepareOptions, Report, SecretKey};
+#[doc(inline)]
+pub use {blindgate_lattice as lattice, blindgate_poly as poly, blindgate_switch as switch};

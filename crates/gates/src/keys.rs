@@ -1,0 +1,153 @@
+//! The client's secret key, and the evaluation key that it gives the server.
+
+use std::{fmt, sync::Arc};
+
+use blindgate_base::{Result, ensure};
+use blindgate_bootstrap::{BootstrapKey, Bootstrapper, Params, SecretKeys, noise::Noise};
+use blindgate_lattice::{KeyId, LweKey, Random, Seed};
+use blindgate_poly::{Backend, Ffnt};
+
+use crate::{Bit, Evaluator, bit::encode};
+
+/// Encrypts and decrypts bits. It stays with the client.
+///
+/// Clones share one copy, which is wiped when the last is dropped. `Debug` shows nothing secret.
+#[derive(Clone)]
+pub struct SecretKey(Arc<SecretKeys>);
+
+impl SecretKey {
+    /// A new key from the operating system's entropy.
+    pub fn generate(params: &Params) -> Result<Self> {
+        Self::derive(params, Seed::from_entropy()?)
+    }
+
+    /// The key that `seed` determines, on every platform. **Whoever knows the seed has the key**, so it
+    /// must be 32 random bytes, and not a password.
+    pub fn from_seed(params: &Params, seed: &[u8; 32]) -> Result<Self> {
+        Self::derive(params, Seed::from_bytes(seed))
+    }
+
+    fn derive(params: &Params, seed: Seed) -> Result<Self> {
+        Ok(Self(Arc::new(SecretKeys::derive(params, seed)?)))
+    }
+
+    /// The key for the server, which lets it compute but not decrypt. Every call gives the same one.
+    /// It is made on rayon's current pool.
+    pub fn evaluation_key(&self) -> Result<EvaluationKey> {
+        self.0.bootstrap_key().map(EvaluationKey)
+    }
+
+    /// Encrypts a bit, with new entropy from the operating system.
+    pub fn encrypt(&self, bit: bool) -> Result<Bit> {
+        self.encrypt_with(bit, &mut Random::from_entropy()?)
+    }
+
+    /// Encrypts reproducibly, for tests.
+    #[doc(hidden)]
+    pub fn encrypt_with(&self, bit: bool, random: &mut Random) -> Result<Bit> {
+        let params = self.params();
+        let lwe = self.lwe_key().encrypt(encode(params, bit), params.fresh_sigma(), random)?;
+        // The mask is uniform, so two of its words make a hash of it.
+        let tag = u64::from(lwe.mask()[0]) << 32 | u64::from(lwe.mask()[1]);
+        Ok(Bit::new(params, lwe, Noise { variance: params.noise().fresh().bound(), tag }))
+    }
+
+    /// Decrypts a bit. One of another key is an error.
+    ///
+    /// Do not show the result, or whether it was an error, to a server that may have cheated: that can
+    /// give away the key.
+    pub fn decrypt(&self, bit: &Bit) -> Result<bool> {
+        bit.expect(self.params(), self.id())?;
+        let message = self.params().message_modulus().decode(self.lwe_key().phase(bit.lwe())?);
+        ensure!(message <= 1, Corrupt, "the ciphertext holds neither 0 nor 1");
+        Ok(message == 1)
+    }
+
+    /// The parameters.
+    pub fn params(&self) -> &Params {
+        &self.0.params
+    }
+
+    /// The public identity that this key's bits and evaluation key carry.
+    pub fn id(&self) -> KeyId {
+        self.lwe_key().id()
+    }
+
+    /// The key of [`Bit::lwe`]. It is as secret as `self`.
+    pub fn lwe_key(&self) -> &LweKey {
+        self.0.large.as_lwe_key()
+    }
+
+    /// The key inside a bootstrap, for measuring noise.
+    #[doc(hidden)]
+    pub fn small_key(&self) -> &LweKey {
+        &self.0.small
+    }
+}
+
+/// What a server needs to evaluate gates, in its compact form. It holds no secret.
+#[derive(Clone)]
+pub struct EvaluationKey(BootstrapKey);
+
+impl EvaluationKey {
+    /// Expands the key for the fastest backend, on rayon's current pool.
+    pub fn prepare(&self) -> Result<Evaluator> {
+        self.prepare_with(PrepareOptions::default())
+    }
+
+    /// Expands the key as `options` say. A backend whose error would pass the noise budget is refused.
+    pub fn prepare_with(&self, options: PrepareOptions) -> Result<Evaluator> {
+        let backend = match options.backend {
+            Some(backend) => backend,
+            None => Arc::new(Ffnt::new()?),
+        };
+        Bootstrapper::new(&self.0, &*backend).map(Evaluator::new)
+    }
+
+    /// The parameters.
+    pub fn params(&self) -> &Params {
+        &self.0.params
+    }
+
+    /// The identity of the secret key.
+    pub fn key_id(&self) -> KeyId {
+        self.0.key_id
+    }
+}
+
+/// Choices for [`EvaluationKey::prepare_with`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct PrepareOptions {
+    backend: Option<Arc<dyn Backend>>,
+}
+
+impl PrepareOptions {
+    /// Multiplies polynomials with `backend`, in place of [`Ffnt`].
+    pub fn backend(mut self, backend: impl Backend + 'static) -> Self {
+        self.backend = Some(Arc::new(backend));
+        self
+    }
+}
+
+/// The `Debug` form of anything that belongs to a key.
+pub(crate) fn describe(
+    f: &mut fmt::Formatter<'_>,
+    name: &str,
+    params: &Params,
+    key: KeyId,
+) -> fmt::Result {
+    f.debug_struct(name).field("params", &params.name()).field("key", &key).finish_non_exhaustive()
+}
+
+impl fmt::Debug for SecretKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        describe(f, "SecretKey", self.params(), self.id())
+    }
+}
+
+impl fmt::Debug for EvaluationKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        describe(f, "EvaluationKey", self.params(), self.key_id())
+    }
+}
