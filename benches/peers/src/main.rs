@@ -1,0 +1,91 @@
+//! Measures blindgate beside other libraries, on one thread.
+//!
+//! The peer runs in this process, built for the native CPU. Our side runs in a child, built with no
+//! flags. The two take turns, and both check their results.
+
+mod child;
+mod gates;
+mod workload;
+
+use anyhow::{Result, ensure};
+use clap::{Parser, ValueEnum};
+use serde_json::json;
+
+use crate::child::Ours;
+
+/// Measures blindgate beside other libraries, on one thread.
+#[derive(Parser)]
+struct Arguments {
+    suite: Suite,
+    /// Print one JSON object a line, in place of a table.
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Suite {
+    /// Single gates, a batch and key generation, beside TFHE-rs.
+    Gates,
+}
+
+/// Median milliseconds for one operation.
+struct Row {
+    case: String,
+    peer: String,
+    ours_ms: f64,
+    peer_ms: f64,
+}
+
+fn main() -> Result<()> {
+    let arguments = Arguments::parse();
+    ensure!(
+        env!("PEER_RUSTFLAGS").contains("target-cpu=native"),
+        "the peer was not built for this CPU: unset RUSTFLAGS, and run cargo in benches/peers"
+    );
+    rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
+    let mut ours = Ours::start()?;
+    let rows = match arguments.suite {
+        Suite::Gates => gates::run(&mut ours)?,
+    };
+    if !arguments.json {
+        println!("{:<22} {:>10} {:>10} {:>7}  peer", "case", "ours, ms", "peer, ms", "ratio");
+    }
+    for Row { case, peer, ours_ms, peer_ms } in rows {
+        if arguments.json {
+            println!(
+                "{}",
+                json!({"case": case, "peer": peer, "ours_ms": ours_ms, "peer_ms": peer_ms})
+            );
+        } else {
+            println!(
+                "{case:<22} {ours_ms:>10.4} {peer_ms:>10.4} {:>7.2}  {peer}",
+                peer_ms / ours_ms
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Times the two sides in turns, after one round to warm up.
+fn compare(
+    case: &str,
+    peer: &str,
+    rounds: usize,
+    ours: &mut Ours,
+    mut theirs: impl FnMut() -> Result<f64>,
+) -> Result<Row> {
+    let turns =
+        (0..=rounds).map(|_| Ok((ours.time(case)?, theirs()?))).collect::<Result<Vec<_>>>()?;
+    let (ours_ms, peer_ms) = turns.into_iter().skip(1).unzip();
+    Ok(Row {
+        case: case.into(),
+        peer: peer.into(),
+        ours_ms: median(ours_ms),
+        peer_ms: median(peer_ms),
+    })
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
