@@ -2,11 +2,13 @@
 //!
 //! [`refresh`] decrypts under encryption, on any [`Accumulator`]. [`BlindRotation`] is the fast
 //! accumulator. [`Params`] holds a validated set of sizes, and [`noise`] predicts how often they fail.
+//! [`fhew`] is the scheme of the FHEW paper, for study.
 
 #![forbid(unsafe_code)]
 
 mod accumulator;
 mod bootstrapper;
+pub mod fhew;
 mod keys;
 pub mod noise;
 mod params;

@@ -68,13 +68,7 @@ impl Table {
         Self { values, outputs: [Output { offset, taps: vec![(0, 1)] }].into() }
     }
 
-    /// The number of ciphertexts that one rotation gives.
-    #[doc(hidden)]
-    pub fn outputs(&self) -> usize {
-        self.outputs.len()
-    }
-
-    pub(crate) fn slots(&self) -> usize {
+    fn slots(&self) -> usize {
         2 * self.values.len()
     }
 

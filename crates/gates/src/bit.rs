@@ -12,6 +12,12 @@ use crate::keys::describe;
 ///
 /// Clones are cheap. `!&bit` is its negation, which needs no key. There is no `==`: it would compare
 /// ciphertexts, not the bits in them.
+///
+/// ```compile_fail,E0369
+/// fn same(a: blindgate_gates::Bit, b: blindgate_gates::Bit) -> bool {
+///     a == b
+/// }
+/// ```
 #[derive(Clone)]
 pub struct Bit(Arc<Parts>);
 

@@ -3,10 +3,10 @@
 use std::{fmt, sync::Arc};
 
 use blindgate_base::Result;
-use blindgate_bootstrap::{Bootstrapper, Params};
+use blindgate_bootstrap::{Bootstrapper, Params, noise::Variance};
 use blindgate_lattice::KeyId;
 
-use crate::{Bit, Gate, Report, batch, keys::describe};
+use crate::{Bit, Gate, Report, batch, gate::Kind, keys::describe};
 
 /// Evaluates gates on encrypted bits. It holds no secret, threads can share it, and clones are cheap.
 ///
@@ -35,6 +35,15 @@ impl Evaluator {
     #[doc(hidden)]
     pub fn bootstrapper(&self) -> &Bootstrapper {
         &self.0
+    }
+
+    /// The noise that the model predicts for each output of a gate that rotates.
+    #[doc(hidden)]
+    pub fn output_noise(&self, gate: &Gate) -> Result<Vec<Variance>> {
+        let model = self.params().noise();
+        let Kind::Sum(function) = &gate.kind else { return Ok(vec![model.rotation()]) };
+        let table = function.rotation(self.params())?.table;
+        Ok((0..gate.outputs()).map(|output| model.output(&table, output)).collect())
     }
 
     /// Runs any mix of independent gates on rayon's current pool, and returns their outputs in order. A

@@ -12,6 +12,7 @@
 //! assert!(noise::failure_log2(1.0 / 12.0, entering.bound()) < -200.0);
 //! ```
 
+mod fhew;
 mod model;
 mod stages;
 mod sum;
@@ -24,6 +25,7 @@ use std::{
 #[doc(hidden)]
 pub use self::sum::{Noise, NoiseSum};
 pub use self::{
+    fhew::FhewNoise,
     model::NoiseModel,
     stages::{external_product, key_switch},
 };

@@ -15,6 +15,9 @@ const ROTATION_SHARE_LOG2: f64 = -2.0;
 /// The other half is for refreshing its inputs, up to 512 times.
 const REFRESH_SHARE_LOG2: f64 = -10.0;
 
+/// Covers the drift of a built-in gate's sum.
+const SLACK_LOG2: f64 = 0.001;
+
 /// The noise at each stage of a gate, from [`Params::noise`](crate::Params::noise).
 ///
 /// A gate sums its inputs, switches the key, switches the modulus, and rotates. It fails if the noise
@@ -22,6 +25,8 @@ const REFRESH_SHARE_LOG2: f64 = -10.0;
 #[derive(Clone, Copy, Debug)]
 pub struct NoiseModel {
     degree: Degree,
+    /// That of a table with all t slots, which is the least.
+    margin: f64,
     large: f64,
     small: f64,
     fresh: Variance,
@@ -46,8 +51,12 @@ impl NoiseModel {
         let backend = ffnt_error_variance(&rotation_gadget.product_shape(rank, degree)?);
         let backend_allowance = (2.0 * backend).max(from_digits / 100.0);
         let rotations_log2 = degree.get().ilog2() + 1;
+        let adder =
+            Table::for_bits(numbers.t.get() as usize, 1, &[(0, 0), (1, 1), (2, 2), (3, 3)], 2);
+        let adder = adder.expect("validation makes t at least 6");
         let mut model = Self {
             degree,
+            margin: adder.margin(degree),
             large: large.get() as f64,
             small: steps,
             fresh: Variance::fixed(sampled(numbers.fresh_sigma, 32)),
@@ -68,22 +77,16 @@ impl NoiseModel {
             backend_allowance,
             gate_limit: FAILURE_LOG2,
         };
-        model.gate_limit = model.least_gate_limit(numbers).max(FAILURE_LOG2);
+        model.gate_limit = model.least_gate_limit(&adder).max(FAILURE_LOG2);
         Ok(model)
     }
 
     /// The tightest bound under which every built-in gate runs. A `mux` has the heaviest sum, with
     /// weights 2, 1 and 1. A full adder has the noisiest output, which must be fit to refresh.
-    fn least_gate_limit(&self, numbers: &Numbers) -> f64 {
-        let slots = numbers.t.get() as usize;
-        let adder = Table::for_bits(slots, 1, &[(0, 0), (1, 1), (2, 2), (3, 3)], 2)
-            .expect("t is at least 6");
-        let noisiest = self.output(&adder, 0).bound.max(self.fresh.bound);
-        let refresh = NoiseSum::from_iter([(1, Noise { variance: noisiest, tag: 0 })]);
-        let mux = self.failure_log2(&adder, &self.refreshed_sum([2, 1, 1]));
-        // Every slot that a gate uses is a whole number of these, and a refresh takes the widest.
-        let refresh = self.failure_log2(&adder, &refresh);
-        (mux - ROTATION_SHARE_LOG2).max(refresh - REFRESH_SHARE_LOG2)
+    fn least_gate_limit(&self, adder: &Table) -> f64 {
+        let mux = self.sum_failure_log2(6.0 * self.rotation().bound);
+        let refresh = self.sum_failure_log2(self.output(adder, 0).bound.max(self.fresh.bound));
+        (mux - ROTATION_SHARE_LOG2).max(refresh - REFRESH_SHARE_LOG2) + SLACK_LOG2
     }
 
     /// The noise of a bit that the secret key has just encrypted.
@@ -104,6 +107,26 @@ impl NoiseModel {
     /// What the modulus switch then adds.
     pub fn modulus_switch(&self) -> Variance {
         self.modulus_switch
+    }
+
+    /// The binary logarithm of a bound on the probability that a rotation fails, if its sum has this
+    /// variance and uses all t slots. A gate with wider slots, such as XOR, fails less.
+    pub fn sum_failure_log2(&self, variance: f64) -> f64 {
+        failure_log2(self.margin, variance + self.key_switch.bound + self.modulus_switch.bound)
+    }
+
+    /// The largest variance of a sum that such a gate rotates without refreshing an input.
+    pub fn budget(&self) -> f64 {
+        let (mut low, mut high) = (0.0, 1.0);
+        for _ in 0..80 {
+            let middle = (low + high) / 2.0;
+            *(if self.sum_failure_log2(middle) <= self.rotation_limit(1) {
+                &mut low
+            } else {
+                &mut high
+            }) = middle;
+        }
+        low
     }
 
     /// The noise of one of a table's outputs.

@@ -73,12 +73,12 @@ pub(super) fn through_key(per_word: f64, dimension: f64) -> Variance {
 }
 
 /// The variance of rounding to `bits` bits.
-pub(crate) fn rounding(bits: u32) -> f64 {
+pub(super) fn rounding(bits: u32) -> f64 {
     libm::ldexp(1.0 / 12.0, -2 * bits as i32)
 }
 
 /// The variance of the sampler, which rounds to `bits` bits.
-pub(crate) fn sampled(sigma: Sigma, bits: u32) -> f64 {
+pub(super) fn sampled(sigma: Sigma, bits: u32) -> f64 {
     sigma.get() * sigma.get() + rounding(bits)
 }
 
