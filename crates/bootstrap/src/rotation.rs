@@ -8,6 +8,7 @@ use std::{fmt, sync::Arc};
 use blindgate_base::{Result, ensure};
 use blindgate_lattice::{
     Dimension, Gadget, Glwe, GlweKey, KeyId, Lwe, LweKey, PreparedRgsw, Random, Rank, Rgsw, Sigma,
+    check_key_size,
 };
 use blindgate_poly::{Aligned, Backend, Degree, FusedRotation, Multiplier, Poly};
 use blindgate_switch::Modulus;
@@ -34,7 +35,7 @@ pub struct RotationKey {
 }
 
 impl RotationKey {
-    /// Encrypts `input` under `output`, on rayon's current pool.
+    /// Encrypts the binary key `input` under `output`, on rayon's current pool.
     pub fn generate(
         input: &LweKey,
         output: &GlweKey,
@@ -42,6 +43,17 @@ impl RotationKey {
         sigma: Sigma,
         random: &mut Random,
     ) -> Result<Self> {
+        let binary = input.coefficients().iter().fold(0, |others, c| others | c & !1) == 0;
+        ensure!(
+            binary,
+            InvalidArgument,
+            "a blind rotation needs a binary key, and key {} is not",
+            input.id()
+        );
+        let polys = (output.rank().get() + 1).pow(2) * gadget.levels();
+        check_key_size(
+            8.0 * polys as f64 * output.degree().get() as f64 * input.dimension().get() as f64,
+        )?;
         let layout = Layout {
             input_key: (input.id(), input.dimension()),
             output_key: output.as_lwe_key().id(),

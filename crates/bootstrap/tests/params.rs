@@ -85,6 +85,7 @@ fn each_weakness_needs_its_own_opt_out() {
         start().message_modulus(MessageModulus::new(7).unwrap()),
         start().message_modulus(MessageModulus::new(4).unwrap()),
         start().key_switch::<u16>(gadget(6, 3)),
+        start().key_switch::<u32>(gadget(2, 16)),
         start().key_switch::<u64>(gadget(2, 7)),
         start().fresh_noise(sigma(-36.5)),
         start().large_key(Rank::new(4).unwrap(), Degree::new(1 << 18).unwrap(), sigma(-50.0)),

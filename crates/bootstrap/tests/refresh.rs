@@ -71,6 +71,17 @@ fn a_blind_rotation_gives_the_value_of_the_nearest_message() {
 }
 
 #[test]
+fn a_blind_rotation_refuses_a_key_that_is_not_binary() {
+    let random = &mut Random::from_seed(&[5; 32]);
+    let secret = fhew::SecretKey::generate(&fhew::Params::insecure_test(), random).unwrap();
+    let ring = GlweKey::generate(Rank::new(1).unwrap(), Degree::new(16).unwrap(), random).unwrap();
+    let (gadget, sigma) =
+        (Gadget::new(BaseLog::new(8), Levels::new(2)).unwrap(), Sigma::new(1e-9).unwrap());
+    let error = RotationKey::generate(secret.z(), &ring, gadget, sigma, random).unwrap_err();
+    assert!(error.to_string().contains("needs a binary key"));
+}
+
+#[test]
 fn the_papers_accumulator_gives_the_top_bit() {
     let (params, random) = (fhew::Params::insecure_test(), &mut Random::from_seed(&[2; 32]));
     let secret = fhew::SecretKey::generate(&params, random).unwrap();

@@ -3,7 +3,7 @@
 
 use std::mem;
 
-use blindgate_base::Result;
+use blindgate_base::{Result, ensure};
 use blindgate_bootstrap::{Bootstrapper, Params, noise::Noise};
 use blindgate_lattice::Lwe;
 
@@ -123,6 +123,7 @@ pub(crate) fn run(engine: &Bootstrapper, gates: &[Gate]) -> Result<(Vec<Bit>, Re
     let mut tasks =
         gates.iter().map(|gate| Task::new(&engine.params, gate)).collect::<Result<Vec<_>>>()?;
     let mut outputs = vec![Vec::new(); tasks.len()];
+    let mut refreshes = vec![0; tasks.len()];
     let mut report = Report { rotations: 0, failure_log2: f64::NEG_INFINITY };
     loop {
         let (mut cells, mut owners) = (Vec::new(), Vec::new());
@@ -133,7 +134,12 @@ pub(crate) fn run(engine: &Bootstrapper, gates: &[Gate]) -> Result<(Vec<Bit>, Re
         if cells.is_empty() {
             break;
         }
-        refresh_noisy_inputs(engine, &mut cells, &mut report)?;
+        refresh_noisy_inputs(
+            engine,
+            cells.iter_mut().zip(owners.clone()).collect(),
+            &mut refreshes,
+            &mut report,
+        )?;
         for (owner, bits) in owners.into_iter().zip(rotate(engine, &cells, &mut report)?) {
             outputs[owner].extend(bits);
         }
@@ -144,25 +150,34 @@ pub(crate) fn run(engine: &Bootstrapper, gates: &[Gate]) -> Result<(Vec<Bit>, Re
     Ok((results.collect(), report))
 }
 
+/// Each cell comes with the number of its gate, and `counts` holds each gate's refreshes so far.
 fn refresh_noisy_inputs(
     engine: &Bootstrapper,
-    cells: &mut [Cell],
+    mut unchecked: Vec<(&mut Cell, usize)>,
+    counts: &mut [usize],
     report: &mut Report,
 ) -> Result<()> {
-    let mut unchecked: Vec<_> = cells.iter_mut().collect();
+    let (params, most) = (&engine.params, engine.params.noise().most_refreshes());
     while !unchecked.is_empty() {
         let (mut refreshes, mut waiting) = (Vec::new(), Vec::new());
-        for cell in mem::take(&mut unchecked) {
-            if let Some((place, refresh)) = cell.needed_refresh(&engine.params)? {
+        for (cell, gate) in mem::take(&mut unchecked) {
+            if let Some((place, refresh)) = cell.needed_refresh(params)? {
+                counts[gate] += 1;
+                ensure!(
+                    counts[gate] <= most,
+                    NoiseBudget,
+                    "{most} refreshes do not bring the gate within the noise budget of {}; split it",
+                    params.name()
+                );
                 refreshes.push(refresh);
-                waiting.push((cell, place));
+                waiting.push((cell, gate, place));
             }
         }
-        for ((cell, place), bit) in
+        for ((cell, gate, place), bit) in
             waiting.into_iter().zip(rotate(engine, &refreshes, report)?.concat())
         {
             cell.replace(place, bit);
-            unchecked.push(cell);
+            unchecked.push((cell, gate));
         }
     }
     Ok(())

@@ -3,7 +3,7 @@
 //! A ciphertext that is used w times counts w² times in the variance, and no truth table shows it. So
 //! each cell checks the noise that its inputs carry before it runs.
 
-use blindgate_base::{Result, ensure};
+use blindgate_base::Result;
 use blindgate_bootstrap::{
     Bootstrapper, Job, Params, Rotated,
     noise::{Noise, NoiseSum},
@@ -41,12 +41,6 @@ impl Cell {
         if self.failure_log2(params) <= self.limit {
             return Ok(None);
         }
-        ensure!(
-            self.refreshed.len() < model.most_refreshes(),
-            NoiseBudget,
-            "refreshing does not bring the gate within the noise budget of {}",
-            params.name()
-        );
         // Any tag that no input has will do for the trial.
         let tag = (0..).find(|&tag| self.inputs.iter().all(|bit| bit.noise().tag != tag));
         let new = Noise { variance: model.rotation().bound(), tag: tag.unwrap_or_default() };

@@ -69,7 +69,8 @@ impl Gadget {
         self.base_log * self.levels as u32
     }
 
-    /// The digits of `word`, most significant first. Over uniform words, each has mean zero.
+    /// The digits of `word`, most significant first. Over uniform words each has mean zero, as long
+    /// as the digits keep fewer bits than the word has.
     pub fn decompose<T: Torus>(self, word: T) -> Vec<i32> {
         let mut digits = vec![0; self.levels];
         self.decompose_all(&[word], &mut digits);

@@ -34,7 +34,7 @@ pub use gaussian::Sigma;
 pub use glwe::{Glwe, GlweKey, Rank};
 pub use lwe::{Dimension, KeyId, Lwe, LweKey};
 pub use random::Random;
-#[doc(hidden)]
-pub use random::Seed;
 pub use rgsw::{PreparedRgsw, Rgsw};
 pub use torus::{MessageModulus, Torus};
+#[doc(hidden)]
+pub use {lwe::check_key_size, random::Seed};

@@ -28,6 +28,16 @@ impl Dimension {
     }
 }
 
+/// Refuses a public key that would take more than 16 GiB when prepared.
+pub fn check_key_size(bytes: f64) -> Result<()> {
+    ensure!(
+        bytes <= (16u64 << 30) as f64,
+        InvalidArgument,
+        "the key would take {bytes:.1e} bytes; the limit is 16 GiB"
+    );
+    Ok(())
+}
+
 /// The public name of a secret key. It catches mix-ups, and authenticates nothing.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct KeyId([u8; 16]);

@@ -3,7 +3,9 @@
 use std::fmt;
 
 use blindgate_base::{Result, ensure};
-use blindgate_lattice::{Dimension, Gadget, KeyId, Lwe, LweKey, Random, Seed, Sigma, Torus};
+use blindgate_lattice::{
+    Dimension, Gadget, KeyId, Lwe, LweKey, Random, Seed, Sigma, Torus, check_key_size,
+};
 use blindgate_poly::{Aligned, Kernel};
 use rayon::prelude::*;
 
@@ -60,6 +62,7 @@ impl<T: Torus> KeySwitchKey<T> {
         );
         let route =
             Route { from: (from.id(), from.dimension()), to: (to.id(), to.dimension()), gadget };
+        check_key_size(route.rows() as f64 * (route.row_len() * size_of::<T>()) as f64)?;
         let mask_seed = random.seed();
         let mut bodies = vec![T::default(); route.rows()];
         random.add_noise(sigma, &mut bodies)?;

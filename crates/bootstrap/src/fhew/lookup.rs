@@ -3,7 +3,7 @@
 use std::fmt;
 
 use blindgate_base::{Result, ensure};
-use blindgate_lattice::{Dimension, KeyId, Lwe, LweKey, Random, Sigma};
+use blindgate_lattice::{Dimension, KeyId, Lwe, LweKey, Random, Sigma, check_key_size};
 use rayon::prelude::*;
 
 use super::{digit_count, entry_value, table_entries};
@@ -34,6 +34,9 @@ impl LookupSwitchKey {
             "the base is from 2 to 256, not {base}"
         );
         let (seed, entries) = (random.seed(), digit_count(base, 1 << 32) * (base as usize - 1));
+        check_key_size(
+            4.0 * entries as f64 * from.dimension().get() as f64 * to.dimension().get() as f64,
+        )?;
         let table = |(i, &z): (usize, &i8)| {
             let mut random = seed.stream(i);
             let encrypt = |entry| {

@@ -119,11 +119,15 @@ impl SecretKey {
 }
 
 /// HomNAND (Lemma 7): from two bits with t = 4 to their NAND with t = 2, as 5q/8 − c₀ − c₁.
+///
+/// The [failure rate](Params::fhew_2015) is for inputs with independent noise.
 pub fn hom_nand(c0: &Rounded, c1: &Rounded) -> Result<Rounded> {
     affine(5 * EIGHTH, -1, &[c0, c1])
 }
 
 /// From three bits with t = 4 to their majority with t = 2, as c₀ + c₁ + c₂ − q/8 (§7).
+///
+/// The [failure rate](Params::fhew_2015) is for inputs with independent noise.
 pub fn hom_majority(c0: &Rounded, c1: &Rounded, c2: &Rounded) -> Result<Rounded> {
     affine(EIGHTH.wrapping_neg(), 1, &[c0, c1, c2])
 }

@@ -32,8 +32,9 @@ impl Params {
     /// `fhew-2015`, the set of §6.2: n = 500, q = 2^9, σ = 2^17, N = 2^10, ς = 1.4, B_g = 2^11,
     /// B_r = 23 and B_ks = 24.
     ///
-    /// **Today's estimate of its security is about 100 bits, and its gates fail with a probability of
-    /// up to 2^-31.** Its evaluator takes 2.5 GB.
+    /// **Today's estimate of its security is about 100 bits, and a gate on independent inputs
+    /// fails with a probability of up to 2^-31.** Nothing here tracks noise: with one ciphertext as all
+    /// inputs, NAND fails once in 2^25 and majority once in 2^12. The evaluator takes 2.5 GB.
     pub fn fhew_2015() -> Self {
         Self::with_sizes(500, 1024).expect("the paper's numbers are valid")
     }

@@ -5,7 +5,7 @@ use blindgate_lattice::Dimension;
 use blindgate_poly::{Degree, ffnt_error_variance};
 
 use super::{
-    FAILURE_LOG2, Noise, NoiseSum, Variance, failure_log2,
+    FAILURE_LOG2, KEY_DEVIATIONS, Noise, NoiseSum, Variance, failure_log2,
     stages::{self, rounding, sampled, through_key},
 };
 use crate::{Table, params::Numbers};
@@ -14,9 +14,6 @@ use crate::{Table, params::Numbers};
 const ROTATION_SHARE_LOG2: f64 = -2.0;
 /// The other half is for refreshing its inputs, up to 512 times.
 const REFRESH_SHARE_LOG2: f64 = -10.0;
-
-/// Covers the drift of a built-in gate's sum.
-const SLACK_LOG2: f64 = 0.001;
 
 /// The noise at each stage of a gate, from [`Params::noise`](crate::Params::noise).
 ///
@@ -36,6 +33,8 @@ pub struct NoiseModel {
     from_key: Variance,
     /// A rotation's error in each word of the accumulator, which the large key then multiplies.
     per_word: Variance,
+    /// A bound on the offset that all rotations under one key have in common, in their deviations.
+    shared: f64,
     backend_allowance: f64,
     gate_limit: f64,
 }
@@ -74,6 +73,7 @@ impl NoiseModel {
                 expected: from_digits + backend,
                 bound: from_digits + backend_allowance,
             } * steps,
+            shared: shared_offset(numbers),
             backend_allowance,
             gate_limit: FAILURE_LOG2,
         };
@@ -84,9 +84,12 @@ impl NoiseModel {
     /// The tightest bound under which every built-in gate runs. A `mux` has the heaviest sum, with
     /// weights 2, 1 and 1. A full adder has the noisiest output, which must be fit to refresh.
     fn least_gate_limit(&self, adder: &Table) -> f64 {
-        let mux = self.sum_failure_log2(6.0 * self.rotation().bound);
-        let refresh = self.sum_failure_log2(self.output(adder, 0).bound.max(self.fresh.bound));
-        (mux - ROTATION_SHARE_LOG2).max(refresh - REFRESH_SHARE_LOG2) + SLACK_LOG2
+        let mux = self.failure_log2(adder, &self.refreshed_sum([2, 1, 1]));
+        let noisiest =
+            Noise { variance: self.output(adder, 0).bound.max(self.fresh.bound), tag: 0 };
+        let refresh = self.failure_log2(adder, &NoiseSum::from_iter([(1, noisiest)]));
+        // The last term is room for rounding.
+        (mux - ROTATION_SHARE_LOG2).max(refresh - REFRESH_SHARE_LOG2) + 1e-9
     }
 
     /// The noise of a bit that the secret key has just encrypted.
@@ -112,7 +115,11 @@ impl NoiseModel {
     /// The binary logarithm of a bound on the probability that a rotation fails, if its sum has this
     /// variance and uses all t slots. A gate with wider slots, such as XOR, fails less.
     pub fn sum_failure_log2(&self, variance: f64) -> f64 {
-        failure_log2(self.margin, variance + self.key_switch.bound + self.modulus_switch.bound)
+        let drift = self.shared * variance / self.rotation().bound.sqrt();
+        failure_log2(
+            self.margin - drift,
+            variance + self.key_switch.bound + self.modulus_switch.bound,
+        )
     }
 
     /// The largest variance of a sum that such a gate rotates without refreshing an input.
@@ -176,7 +183,7 @@ impl NoiseModel {
     #[doc(hidden)]
     pub fn failure_log2(&self, table: &Table, sum: &NoiseSum) -> f64 {
         let entering = sum.variance() + self.key_switch.bound + self.modulus_switch.bound;
-        failure_log2(table.margin(self.degree) - sum.drift(), entering)
+        failure_log2(table.margin(self.degree) - sum.drift(self.shared), entering)
     }
 
     pub(crate) fn gate_limit(&self) -> f64 {
@@ -205,4 +212,12 @@ impl NoiseModel {
     pub(crate) fn backend_allowance(&self) -> f64 {
         self.backend_allowance
     }
+}
+
+/// The fused step's digits have mean −1/2, so it adds half the sum of the key's noise every time. Later
+/// steps scatter that, except for the last two or so. Against n steps of digits of variance B²/12, it is
+/// a relative variance of 6/nB², in each of up to t/2 extractions.
+fn shared_offset(numbers: &Numbers) -> f64 {
+    let spread = 3.0 * f64::from(numbers.t.get()) / numbers.small.get() as f64;
+    libm::ldexp(KEY_DEVIATIONS * spread.sqrt(), -(numbers.rotation_gadget.base_log() as i32))
 }

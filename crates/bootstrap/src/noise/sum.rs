@@ -24,6 +24,7 @@ pub struct NoiseSum {
     deviations: BTreeMap<u64, f64>,
     variance: f64,
     weight: f64,
+    deviation: f64,
 }
 
 impl NoiseSum {
@@ -34,15 +35,17 @@ impl NoiseSum {
         self.variance += more * (2.0 * *deviation + more);
         *deviation += more;
         self.weight += weight;
+        self.deviation += more;
     }
 
     pub fn variance(&self) -> f64 {
         self.variance
     }
 
-    /// How far the sum can lie from its message with no noise at all, since 1/t is no 32-bit word.
-    pub(super) fn drift(&self) -> f64 {
-        libm::ldexp(self.weight, -33)
+    /// The part of the error that does not average out. 1/t is no 32-bit word, and `shared` of each
+    /// term's deviation may be the same in all of them.
+    pub(super) fn drift(&self, shared: f64) -> f64 {
+        libm::ldexp(self.weight, -33) + shared * self.deviation
     }
 }
 

@@ -1,14 +1,11 @@
 //! Parameters of a user's own.
 
 use blindgate_base::{Result, ensure};
-use blindgate_lattice::{Dimension, Gadget, MessageModulus, Rank, Sigma, Torus};
+use blindgate_lattice::{Dimension, Gadget, MessageModulus, Rank, Sigma, Torus, check_key_size};
 use blindgate_poly::Degree;
 
 use super::{Numbers, Params, security};
 use crate::noise::FAILURE_LOG2;
-
-/// A prepared evaluator may take this many bytes.
-const MOST_KEY_BYTES: f64 = (16u64 << 30) as f64;
 
 /// Changes the numbers of a set, and validates the result. Start with [`Params::to_builder`].
 ///
@@ -144,6 +141,12 @@ fn check_sizes(numbers: &Numbers) -> Result<()> {
         InvalidArgument,
         "digits of {precision} bits in all do not fit {bits}-bit words"
     );
+    // The first digit needs a dropped bit to be free of bias.
+    ensure!(
+        precision < 32,
+        InvalidArgument,
+        "the key switch keeps at most 31 bits, not {precision}"
+    );
     Dimension::new(numbers.large())?;
     numbers.fresh_sigma.in_units(32)?;
     numbers.switch_sigma.in_units(bits)?;
@@ -151,11 +154,5 @@ fn check_sizes(numbers: &Numbers) -> Result<()> {
     let width = numbers.rank.get() + 1;
     let rotation = 8.0 * (width * width * numbers.rotation_gadget.levels()) as f64 * degree as f64;
     let switch = f64::from(bits / 8) * (numbers.large() * numbers.switch_gadget.levels()) as f64;
-    let bytes = (rotation + switch) * numbers.small.get() as f64;
-    ensure!(
-        bytes <= MOST_KEY_BYTES,
-        InvalidArgument,
-        "the keys would take {bytes:.1e} bytes; the limit is 16 GiB"
-    );
-    Ok(())
+    check_key_size((rotation + switch) * numbers.small.get() as f64)
 }
