@@ -5,7 +5,7 @@ use tfhe::boolean::{parameters, prelude::*};
 
 use crate::{
     Row,
-    child::Ours,
+    child::Side,
     compare, median,
     workload::{self, BATCH, CHAIN, input, timed},
 };
@@ -73,9 +73,9 @@ fn fastest_set() -> Result<(usize, Peer)> {
     Ok((index, peers.swap_remove(index)))
 }
 
-pub fn run(ours: &mut Ours) -> Result<Vec<Row>> {
+pub fn run(ours: &mut Side) -> Result<Vec<Row>> {
     // Our side answers once it is built, and nothing may be timed before that.
-    ours.time("nand")?;
+    ours.round("nand")?;
     let (index, peer) = fastest_set()?;
     let (set_name, set) = &SETS[index];
     let name = format!("tfhe {set_name}");
@@ -83,9 +83,13 @@ pub fn run(ours: &mut Ours) -> Result<Vec<Row>> {
         let (keys, ms) = timed(1, || Peer::new(set));
         keys.chain().map(|_| ms)
     };
+    // Each side checks its own results, so there is no digest.
+    let mut row = |case: &str, rounds, peer: &dyn Fn() -> Result<f64>| {
+        compare(case, &name, rounds, || ours.round(case), || Ok((peer()?, 0)))
+    };
     Ok(vec![
-        compare("nand", &name, 31, ours, || peer.chain())?,
-        compare("nand-batch", &name, 15, ours, || peer.batch())?,
-        compare("keygen", &name, 9, ours, keygen)?,
+        row("nand", 31, &|| peer.chain())?,
+        row("nand-batch", 15, &|| peer.batch())?,
+        row("keygen", 9, &keygen)?,
     ])
 }

@@ -5,13 +5,17 @@
 
 mod child;
 mod gates;
+mod poly;
+mod products;
+#[path = "../../../examples/ffnt_tables/redundant.rs"]
+mod redundant;
 mod workload;
 
 use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
 use serde_json::json;
 
-use crate::child::Ours;
+use crate::child::{Round, Side};
 
 /// Measures blindgate beside other libraries, on one thread.
 #[derive(Parser)]
@@ -26,6 +30,8 @@ struct Arguments {
 enum Suite {
     /// Single gates, a batch and key generation, beside TFHE-rs.
     Gates,
+    /// Polynomial products, beside tfhe-fft, rustfft, tfhe-ntt and NTL.
+    Poly,
 }
 
 /// Median milliseconds for one operation.
@@ -43,9 +49,10 @@ fn main() -> Result<()> {
         "the peer was not built for this CPU: unset RUSTFLAGS, and run cargo in benches/peers"
     );
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
-    let mut ours = Ours::start()?;
+    let mut ours = Side::ours()?;
     let rows = match arguments.suite {
         Suite::Gates => gates::run(&mut ours)?,
+        Suite::Poly => poly::run(&mut ours)?,
     };
     if !arguments.json {
         println!("{:<22} {:>10} {:>10} {:>7}  peer", "case", "ours, ms", "peer, ms", "ratio");
@@ -71,11 +78,15 @@ fn compare(
     case: &str,
     peer: &str,
     rounds: usize,
-    ours: &mut Ours,
-    mut theirs: impl FnMut() -> Result<f64>,
+    mut ours: impl FnMut() -> Round,
+    mut theirs: impl FnMut() -> Round,
 ) -> Result<Row> {
-    let turns =
-        (0..=rounds).map(|_| Ok((ours.time(case)?, theirs()?))).collect::<Result<Vec<_>>>()?;
+    let mut turn = || {
+        let ((ours_ms, our_digest), (peer_ms, peer_digest)) = (ours()?, theirs()?);
+        ensure!(our_digest == peer_digest, "the two sides disagree in {case}");
+        Ok((ours_ms, peer_ms))
+    };
+    let turns = (0..=rounds).map(|_| turn()).collect::<Result<Vec<_>>>()?;
     let (ours_ms, peer_ms) = turns.into_iter().skip(1).unzip();
     Ok(Row {
         case: case.into(),

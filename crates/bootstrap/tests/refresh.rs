@@ -3,7 +3,7 @@
 use blindgate_base::ErrorKind;
 use blindgate_bootstrap::{Accumulator, RotationKey, Table, fhew, noise, refresh};
 use blindgate_lattice::*;
-use blindgate_poly::{Backend, Degree, Ffnt, Kernel, Multiplier, Poly, ReferenceFfnt};
+use blindgate_poly::{Backend, Degree, Ffnt, Kernel, Multiplier, Ntt, Poly, ReferenceFfnt};
 use blindgate_switch::{Modulus, Rounded};
 
 /// A ciphertext with a random mask, whose phase is exactly `value` modulo q.
@@ -24,7 +24,9 @@ fn a_blind_rotation_gives_the_value_of_the_nearest_message() {
     let fast = Kernel::available()
         .into_iter()
         .map(|kernel| Box::new(Ffnt::with_kernel(kernel)) as Box<dyn Backend>);
-    let backends: Vec<_> = fast.chain([Box::new(ReferenceFfnt::new()) as _]).collect();
+    let backends: Vec<_> = fast
+        .chain([Box::new(ReferenceFfnt::new()) as _, Box::new(Ntt::new().unwrap()) as _])
+        .collect();
     let output = MessageModulus::new(64).unwrap();
 
     for (rank, degree, levels, t) in

@@ -20,7 +20,7 @@ fn all_widths(count: usize) -> [(f64, Vec<i64>); 4] {
 
 #[test]
 fn it_passes_kolmogorov_smirnov_against_rand_distr() {
-    let count = 200_001;
+    let count = 3_000_001;
     for (units, mut ours) in all_widths(count) {
         let normal = Normal::new(0.0, units).unwrap().sample_iter(StdRng::seed_from_u64(1));
         let mut theirs: Vec<_> = normal.take(count).map(|x| x.round() as i64).collect();
@@ -28,6 +28,7 @@ fn it_passes_kolmogorov_smirnov_against_rand_distr() {
         theirs.sort_unstable();
         let below = |sorted: &[i64], x| sorted.partition_point(|&y| y <= x);
         let gap = ours.iter().map(|&x| below(&ours, x).abs_diff(below(&theirs, x))).max().unwrap();
+        println!("{units:e}: {}", gap as f64 / (2.0 * count as f64).sqrt());
         assert!((gap as f64) < 2.0 * (2.0 * count as f64).sqrt(), "{units}: {gap}");
     }
 }

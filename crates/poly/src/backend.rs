@@ -57,7 +57,7 @@ pub trait Backend: Debug + Send + Sync {
 /// A spectrum is a slice of [`spectrum_words`](Plan::spectrum_words) words whose meaning is up to the
 /// plan, except that all zeros must be the empty sum. Call a plan through a
 /// [`Multiplier`](crate::Multiplier), which checks every length and bound: an implementation may
-/// rely on them.
+/// rely on them, and may panic if it is called directly with others.
 pub trait Plan: Debug + Send + Sync {
     /// The length of a spectrum.
     fn spectrum_words(&self) -> usize;

@@ -4,7 +4,7 @@ use std::{env, fmt};
 
 use blindgate_base::{Error, ErrorKind, Result, ensure};
 
-use crate::vector::{Task, Vector, portable::Portable};
+use crate::vector::{IfmaTask, Task, Vector, portable::Portable};
 #[cfg(target_arch = "x86_64")]
 use crate::vector::{avx2, avx512};
 
@@ -19,9 +19,11 @@ enum Isa {
     /// One lane, for polynomials too short to fill vectors.
     Scalar,
     Portable,
-    /// Runs the logic of the AVX-512 kernel on any CPU.
+    /// Runs the logic of the AVX-512 kernel on any CPU, with or without IFMA.
     #[cfg(test)]
-    EightLanes,
+    EightLanes {
+        ifma: bool,
+    },
     #[cfg(target_arch = "x86_64")]
     Avx2(avx2::Detected),
     #[cfg(target_arch = "x86_64")]
@@ -31,7 +33,8 @@ enum Isa {
 impl Kernel {
     pub(crate) const SCALAR: Self = Self(Isa::Scalar);
     #[cfg(test)]
-    pub(crate) const EIGHT_LANES: Self = Self(Isa::EightLanes);
+    pub(crate) const EIGHT_LANES: [Self; 2] =
+        [Self(Isa::EightLanes { ifma: false }), Self(Isa::EightLanes { ifma: true })];
 
     /// The kernel that the environment variable `BLINDGATE_KERNEL` names, or else the fastest proven
     /// one that this CPU runs.
@@ -99,14 +102,33 @@ impl Kernel {
     }
 
     pub(crate) fn lanes(self) -> usize {
-        struct Lanes;
-        impl Task for Lanes {
-            type Output = usize;
-            fn run<V: Vector>(self) -> usize {
-                V::LANES
-            }
+        self.run(Describe).0
+    }
+
+    /// See [`Vector::FUSED`].
+    pub(crate) fn is_fused(self) -> bool {
+        self.run(Describe).1
+    }
+
+    pub(crate) fn has_ifma(self) -> bool {
+        match self.0 {
+            #[cfg(test)]
+            Isa::EightLanes { ifma } => ifma,
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512(detected) => detected.has_ifma(),
+            _ => false,
         }
-        self.run(Lanes)
+    }
+
+    /// The kernel must [have IFMA](Self::has_ifma).
+    pub(crate) fn run_ifma(self, _task: impl IfmaTask) {
+        match self.0 {
+            #[cfg(test)]
+            Isa::EightLanes { .. } => _task.run_ifma::<Portable<8>>(),
+            #[cfg(target_arch = "x86_64")]
+            Isa::Avx512(detected) => detected.run_ifma(_task),
+            _ => unreachable!("{self:?} has no IFMA"),
+        }
     }
 
     #[inline]
@@ -115,12 +137,21 @@ impl Kernel {
             Isa::Scalar => task.run::<Portable<1>>(),
             Isa::Portable => task.run::<Portable<4>>(),
             #[cfg(test)]
-            Isa::EightLanes => task.run::<Portable<8>>(),
+            Isa::EightLanes { .. } => task.run::<Portable<8>>(),
             #[cfg(target_arch = "x86_64")]
             Isa::Avx2(detected) => detected.run(task),
             #[cfg(target_arch = "x86_64")]
             Isa::Avx512(detected) => detected.run(task),
         }
+    }
+}
+
+struct Describe;
+
+impl Task for Describe {
+    type Output = (usize, bool);
+    fn run<V: Vector>(self) -> (usize, bool) {
+        (V::LANES, V::FUSED)
     }
 }
 

@@ -1,8 +1,16 @@
 //! Products of polynomials modulo X^N + 1.
 //!
-//! Lattice schemes multiply a polynomial of small integers by one whose coefficients lie on the
-//! *torus*: a `u64` stands for a fraction of 2^64, and arithmetic wraps. A [`Multiplier`] does that
-//! on a [`Backend`]. [`Ffnt`] is the fast one, and [`ReferenceFfnt`] the one to read.
+//! | Coefficients | Use | Exact |
+//! | --- | --- | --- |
+//! | Integers | [`IntegerMultiplier`] | yes, or faster within [`Exactness`]'s bounds |
+//! | Modulo a word-sized prime, or any number of up to 4,096 bits | [`ModRing`] | yes |
+//! | Small integers times the torus | [`Multiplier`] | on the [`Ntt`] backend |
+//!
+//! N is any power of two from 2 to 2^18. Vector [kernels](Kernel) are picked at run time.
+//!
+//! On the *torus*, a `u64` stands for a fraction of 2^64, and arithmetic wraps. That is what
+//! bootstrapping multiplies, on a [`Backend`]: [`Ffnt`] is the fast one, [`Ntt`] the exact one, and
+//! [`ReferenceFfnt`] the one to read.
 //!
 //! ```
 //! use blindgate_poly::{Degree, Ffnt, Multiplier, Poly, Shape};
@@ -25,14 +33,17 @@ mod backend;
 mod ffnt;
 mod kernel;
 mod multiplier;
+mod ntt;
 mod reference;
 mod ring;
+mod tree;
 mod vector;
 
 pub use backend::{Backend, Plan, Shape};
-pub use ffnt::Ffnt;
+pub use ffnt::{Exactness, Ffnt, IntegerMultiplier};
 pub use kernel::Kernel;
 pub use multiplier::{Multiplier, SmallSpectrum, TorusSpectrum};
+pub use ntt::{ModPoly, ModRing, Ntt, ntt_primes};
 pub use reference::ReferenceFfnt;
 pub use ring::{Degree, Poly};
 

@@ -1,16 +1,33 @@
-//! Reads the name of a case from each line of standard input, runs it once, checks its result, and
-//! prints the milliseconds that one operation took.
+//! Reads a case from each line of standard input, and runs one round of it. It answers with the
+//! milliseconds of one operation, and a digest of the result.
 
 mod gates;
+mod poly;
 
 use std::io;
 
 use anyhow::Result;
 
+fn prepare(case: &str) -> Result<poly::Round> {
+    let Some((kind, numbers)) = case.split_once(' ') else {
+        // Gates check their own results, so they need no digest.
+        let (mut gates, case) = (gates::Gates::new()?, case.to_owned());
+        return Ok(Box::new(move || Ok((gates.run(&case)?, 0))));
+    };
+    poly::prepare(kind, &numbers.split(' ').map(str::parse).collect::<Result<Vec<_>, _>>()?)
+}
+
 fn main() -> Result<()> {
-    let mut gates = gates::Gates::new()?;
+    let mut current = None;
     for case in io::stdin().lines() {
-        println!("{}", gates.run(&case?)?);
+        let case = case?;
+        let mut round = match current.take() {
+            Some((prepared, round)) if prepared == case => round,
+            _ => prepare(&case)?,
+        };
+        let (ms, digest) = round()?;
+        println!("{ms} {digest}");
+        current = Some((case, round));
     }
     Ok(())
 }

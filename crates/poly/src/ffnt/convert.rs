@@ -3,13 +3,7 @@
 //! The conversions are spelled in bit operations, because AVX2 has none between `i64` and `f64`.
 
 use super::complex::Stored;
-use crate::vector::{ROUNDER, Vector};
-
-/// 2^`exponent`, exactly.
-#[inline(always)]
-pub(super) fn power_of_two(exponent: i32) -> f64 {
-    f64::from_bits(((1023 + exponent) as u64) << 52)
-}
+use crate::vector::{ROUNDER, Vector, power_of_two};
 
 /// A torus word as a number from −1/2 to 1/2, rounded once.
 #[inline(always)]
@@ -31,6 +25,13 @@ pub(super) fn to_torus(value: f64) -> u64 {
 #[inline(always)]
 pub(super) fn to_integer(value: f64) -> u64 {
     (value + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits())
+}
+
+/// The same for a number below 2^83.
+#[inline(always)]
+pub(super) fn to_wide_integer(value: f64) -> u64 {
+    let high = value * power_of_two(-32) + ROUNDER;
+    (high.to_bits() << 32).wrapping_add(to_integer(value - (high - ROUNDER) * power_of_two(32)))
 }
 
 /// Makes coefficient j a real part, and coefficient j + N/2 its imaginary part (X^(N/2) becomes i).

@@ -6,9 +6,10 @@
 
 mod complex;
 mod convert;
+mod exactness;
+mod integer;
 mod rotation;
 mod secret;
-mod steps;
 mod transform;
 mod twiddles;
 
@@ -17,11 +18,14 @@ use std::sync::Arc;
 use blindgate_base::Result;
 
 use self::{
-    convert::{from_torus, power_of_two, to_torus},
+    convert::{from_torus, to_torus},
     transform::Transform,
 };
-pub use self::{rotation::FusedRotation, secret::SecretMultiplier};
-use crate::{Backend, Kernel, Plan, Shape};
+pub use self::{
+    exactness::Exactness, integer::IntegerMultiplier, rotation::FusedRotation,
+    secret::SecretMultiplier,
+};
+use crate::{Backend, Kernel, Plan, Shape, vector::power_of_two};
 
 /// The default backend: a floating-point transform on a vector [`Kernel`].
 ///

@@ -15,13 +15,14 @@ use std::sync::Arc;
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{
-    complex::{Complex, Stored, join4, load_four, store_four},
-    convert::{from_torus, power_of_two, to_torus},
-    transform::{Background, Tables, Transform, quarters},
+    complex::{Complex, Fourier, Stored},
+    convert::{from_torus, to_torus},
+    transform::Transform,
 };
 use crate::{
     Aligned,
-    vector::{Task, Vector},
+    tree::{Background, Butterflies, Tree, load_four, quarters, store_four},
+    vector::{Task, Vector, power_of_two},
 };
 
 /// Words after each polynomial. In an accumulator they continue it past X^N, so that one vector can be
@@ -164,7 +165,7 @@ impl Step<'_> {
     fn run_sized<V: Vector>(self, sizes: Sizes) {
         let Sizes { degree, width, levels } = sizes;
         let (stride, rows) = (sizes.stride(), sizes.rows());
-        let tables = self.rotation.transform.tables::<V>(degree);
+        let tree = self.rotation.transform.tree::<V>(degree);
         let (key, next_key) = self.keys.split_at(rows * width * degree);
         let (spectra, leaf) = self.scratch.split_at_mut(rows * stride);
         let leaf = &mut cast_slice_mut(leaf)[..rows];
@@ -180,12 +181,12 @@ impl Step<'_> {
                 let poly = &accumulator[row / levels * stride..][..stride];
                 let digit = Digit::<V>::new(self.rotation.base_log, levels, row % levels);
                 digits_of_difference(poly, power, digit, spectrum);
-                tables.split(spectrum, 1, 4, &mut prefetch);
+                tree.split(spectrum, 1, 4, &mut prefetch);
             }
-            multiply_leaves(tables, sizes, cast_slice(key), spectra, leaf, &mut prefetch);
+            multiply_leaves(tree, sizes, cast_slice(key), spectra, leaf, &mut prefetch);
             let polys = accumulator.chunks_exact_mut(stride);
             for (poly, spectrum) in polys.zip(spectra.chunks_exact_mut(stride)) {
-                join_and_add(tables, cast_slice_mut(&mut spectrum[..degree]), poly, &mut prefetch);
+                join_and_add(tree, cast_slice_mut(&mut spectrum[..degree]), poly, &mut prefetch);
             }
         }
     }
@@ -257,7 +258,7 @@ fn digits_of_difference<V: Vector>(
 /// transforms. The products replace the first `width` spectra.
 #[inline(always)]
 fn multiply_leaves<V: Vector>(
-    tables: Tables<V>,
+    tree: Tree<Fourier<V>>,
     sizes: Sizes,
     key: &[[Stored<V>; 4]],
     spectra: &mut [f64],
@@ -270,13 +271,13 @@ fn multiply_leaves<V: Vector>(
         let place = leaf * leaf_words..(leaf + 1) * leaf_words;
         for (digits, spectrum) in digits.iter_mut().zip(spectra.chunks_exact(sizes.stride())) {
             prefetch.tick::<V>();
-            let values = load_four(&cast_slice(&spectrum[place.clone()])[0]);
-            store_four(tables.split_leaf(values, leaves + leaf), digits);
+            let values = load_four::<Fourier<V>>(&cast_slice(&spectrum[place.clone()])[0]);
+            store_four::<Fourier<V>>(tree.split_leaf(values, leaves + leaf), digits);
         }
         for (column, spectrum) in
             key.chunks_exact(rows).zip(spectra.chunks_exact_mut(sizes.stride()))
         {
-            let (d, k) = (load_four::<V>(&digits[0]), load_four(&column[0]));
+            let (d, k) = (load_four::<Fourier<V>>(&digits[0]), load_four::<Fourier<V>>(&column[0]));
             let mut sum = [d[0].mul(k[0]), d[1].mul(k[1]), d[2].mul(k[2]), d[3].mul(k[3])];
             for (digits, key) in digits.iter().zip(column).skip(1) {
                 prefetch.tick::<V>();
@@ -285,7 +286,7 @@ fn multiply_leaves<V: Vector>(
                 }
             }
             let product = &mut cast_slice_mut(&mut spectrum[place.clone()])[0];
-            store_four(tables.join_leaf(sum, leaves + leaf), product);
+            store_four::<Fourier<V>>(tree.join_leaf(sum, leaves + leaf), product);
         }
     }
 }
@@ -293,23 +294,24 @@ fn multiply_leaves<V: Vector>(
 /// Finishes an inverse transform from its leaves, and adds the result to `poly` modulo 1.
 #[inline(always)]
 fn join_and_add<V: Vector>(
-    tables: Tables<V>,
+    tree: Tree<Fourier<V>>,
     spectrum: &mut [Stored<V>],
     poly: &mut [f64],
     prefetch: &mut Prefetch,
 ) {
     let len = spectrum.len() / 4;
     for (node, quarter) in (4..).zip(spectrum.chunks_exact_mut(len)) {
-        tables.join(quarter, node, 4, prefetch);
+        tree.join(quarter, node, 4, prefetch);
     }
     let vectors: &mut [V::Lanes] = cast_slice_mut(&mut poly[..8 * len * V::LANES]);
     let (low, high) = vectors.split_at_mut(4 * len);
     let (low, high, [a, b, c, d]) = (quarters(low), quarters(high), quarters(spectrum));
-    let powers = tables.powers(1);
+    let roots = tree.roots(1);
     for j in 0..len {
         prefetch.tick::<V>();
         let (a, b) = (Complex::load(&a[j]), Complex::load(&b[j]));
-        let values = join4([a, b, Complex::load(&c[j]), Complex::load(&d[j])], powers);
+        let values =
+            tree.butterflies.join4([a, b, Complex::load(&c[j]), Complex::load(&d[j])], roots);
         for quarter in 0..4 {
             add_modulo_one(&mut low[quarter][j], values[quarter].re);
             add_modulo_one(&mut high[quarter][j], values[quarter].im);

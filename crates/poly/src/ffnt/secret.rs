@@ -5,11 +5,8 @@ use std::fmt;
 use blindgate_base::{Result, ensure};
 use zeroize::Zeroize;
 
-use super::{
-    convert::{power_of_two, to_integer},
-    transform::Transform,
-};
-use crate::{Aligned, Kernel, Shape};
+use super::{convert::to_integer, exactness::worst_error, transform::Transform};
+use crate::{Aligned, Kernel, Shape, vector::power_of_two};
 
 /// Computes Σ secret\[j\] · torus\[j\] exactly, so the result is the same on every kernel.
 ///
@@ -26,7 +23,11 @@ impl SecretMultiplier {
     pub fn new(kernel: Kernel, shape: &Shape, secret: &[i8]) -> Result<Self> {
         let degree = shape.degree().get();
         assert_eq!(secret.len(), degree * shape.terms());
-        let limb_bits = [32, 22, 16, 8].into_iter().find(|&bits| worst_error(shape, bits) < 0.5);
+        let exact = |bits: &u32| {
+            let products = f64::from(shape.small_bound()) * power_of_two(*bits as i32 - 1);
+            worst_error(degree, shape.terms(), products) < 0.5
+        };
+        let limb_bits = [32, 22, 16, 8].into_iter().find(exact);
         ensure!(limb_bits.is_some(), Unsupported, "the key is too large for exact products");
 
         let transform = Transform::new(shape.degree(), kernel);
@@ -65,18 +66,6 @@ impl SecretMultiplier {
             });
         }
     }
-}
-
-/// A bound on the error of any coefficient, for any operands.
-///
-/// By Percival's argument (Math. Comp. 72, 2003), a product errs by at most ‖x‖₂·‖y‖₂ times the sum of
-/// the relative errors of its layers. Each of the 3·log₂(N/2) layers is good to 6 units of 2^-53, the
-/// rounding of its root included. The pointwise products and their sum take the rest.
-fn worst_error(shape: &Shape, limb_bits: u32) -> f64 {
-    let (degree, terms) = (shape.degree().get(), shape.terms() as f64);
-    let norms = terms * degree as f64 * f64::from(shape.small_bound());
-    let units = 18.0 * f64::from((degree / 2).ilog2()) + 3.0 * terms + 1.0;
-    norms * power_of_two(limb_bits as i32 - 1) * units * power_of_two(-53)
 }
 
 struct Wiped(Aligned<u64>);

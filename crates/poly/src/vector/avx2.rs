@@ -36,6 +36,7 @@ struct Avx2(__m256d);
 
 impl Vector for Avx2 {
     const LANES: usize = 4;
+    const FUSED: bool = true;
     type Lanes = [f64; 4];
 
     lanewise! {
@@ -47,6 +48,8 @@ impl Vector for Avx2 {
         neg_mul_add(factor, term) = _mm256_fnmadd_pd,
         round() = _mm256_round_pd::<{ _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC }>,
         and(mask) = _mm256_and_pd,
+        xor(mask) = _mm256_xor_pd,
+        floor() = _mm256_floor_pd,
     }
 
     #[inline(always)]
@@ -57,14 +60,12 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn load(lanes: &[f64; 4]) -> Self {
-        // SAFETY: see the module's note. The load is unaligned, and reads exactly `lanes`.
-        Self(unsafe { _mm256_loadu_pd(lanes.as_ptr()) })
+        Self(bytemuck::cast(*lanes))
     }
 
     #[inline(always)]
     fn lanes(self) -> [f64; 4] {
-        // SAFETY: the sizes agree, and every bit pattern is an `f64`.
-        unsafe { std::mem::transmute(self.0) }
+        bytemuck::cast(self.0)
     }
 
     #[inline(always)]

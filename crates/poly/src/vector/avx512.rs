@@ -2,14 +2,15 @@
 //!
 //! # Safety
 //!
-//! `Avx512` is private, and only `Detected::run` names it. So its methods run only after the CPU has
-//! been seen to have these instructions, which is all that the intrinsics here require.
+//! `Avx512` is private. Only `Detected::run` hands it out as a `Vector`, and only `run_ifma` as an
+//! `Ifma`. So its methods run only after the CPU has been seen to have their instructions, which is all
+//! that the intrinsics here require.
 
 #![allow(unsafe_code)]
 
 use std::arch::x86_64::*;
 
-use super::{Task, Vector};
+use super::{Ifma, IfmaTask, Task, Vector};
 
 /// Proof that the CPU runs this kernel.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -33,6 +34,20 @@ impl Detected {
         // SAFETY: `self` exists, so `new` saw the features.
         unsafe { enabled(task) }
     }
+
+    pub(crate) fn has_ifma(self) -> bool {
+        is_x86_feature_detected!("avx512ifma")
+    }
+
+    pub(crate) fn run_ifma<T: IfmaTask>(self, task: T) {
+        #[target_feature(enable = "avx512f,avx512dq,avx512bw,avx512vl,avx512ifma")]
+        fn enabled<T: IfmaTask>(task: T) {
+            task.run_ifma::<Avx512>();
+        }
+        assert!(self.has_ifma());
+        // SAFETY: `self` exists, so `new` saw all the features but the last, which was just seen.
+        unsafe { enabled(task) }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -40,6 +55,7 @@ struct Avx512(__m512d);
 
 impl Vector for Avx512 {
     const LANES: usize = 8;
+    const FUSED: bool = true;
     type Lanes = [f64; 8];
 
     lanewise! {
@@ -51,6 +67,8 @@ impl Vector for Avx512 {
         neg_mul_add(factor, term) = _mm512_fnmadd_pd,
         round() = _mm512_roundscale_pd::<{ _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC }>,
         and(mask) = _mm512_and_pd,
+        xor(mask) = _mm512_xor_pd,
+        floor() = _mm512_roundscale_pd::<{ _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC }>,
     }
 
     #[inline(always)]
@@ -61,14 +79,12 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     fn load(lanes: &[f64; 8]) -> Self {
-        // SAFETY: see the module's note. The load is unaligned, and reads exactly `lanes`.
-        Self(unsafe { _mm512_loadu_pd(lanes.as_ptr()) })
+        Self(bytemuck::cast(*lanes))
     }
 
     #[inline(always)]
     fn lanes(self) -> [f64; 8] {
-        // SAFETY: the sizes agree, and every bit pattern is an `f64`.
-        unsafe { std::mem::transmute(self.0) }
+        bytemuck::cast(self.0)
     }
 
     #[inline(always)]
@@ -102,5 +118,27 @@ impl Vector for Avx512 {
     fn prefetch(address: *const u8) {
         // SAFETY: a prefetch reads nothing and never faults.
         unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
+    }
+}
+
+/// Defines methods of [`Ifma`] that are one integer intrinsic each.
+macro_rules! wordwise {
+    ($($method:ident($($operand:ident),*) = $intrinsic:expr,)*) => {$(
+        #[inline(always)]
+        fn $method(self $(, $operand: Self)*) -> Self {
+            use bytemuck::cast;
+            // SAFETY: see the module's note.
+            Self(cast(unsafe { $intrinsic(cast(self.0) $(, cast($operand.0))*) }))
+        }
+    )*};
+}
+
+impl Ifma for Avx512 {
+    wordwise! {
+        add_words(other) = _mm512_add_epi64,
+        sub_words(other) = _mm512_sub_epi64,
+        min_words(other) = _mm512_min_epu64,
+        add_low_product(a, b) = _mm512_madd52lo_epu64,
+        add_high_product(a, b) = _mm512_madd52hi_epu64,
     }
 }

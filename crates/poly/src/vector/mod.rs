@@ -32,6 +32,8 @@ pub(crate) trait Task {
 /// 1, 4 or 8 lanes of `f64`.
 pub(crate) trait Vector: Copy {
     const LANES: usize;
+    /// Whether `mul_add` and its kin round only once.
+    const FUSED: bool;
     /// `[f64; LANES]`: the vector in memory, with no demand on alignment.
     type Lanes: Pod + AsRef<[f64]> + AsMut<[f64]>;
 
@@ -52,6 +54,10 @@ pub(crate) trait Vector: Copy {
     fn round(self) -> Self;
     /// Bitwise AND.
     fn and(self, mask: Self) -> Self;
+    /// Bitwise XOR.
+    fn xor(self, mask: Self) -> Self;
+    /// The greatest integer not above, for magnitudes below 2^51.
+    fn floor(self) -> Self;
 
     /// Transposes the 4 × 4 matrix in each group of four lanes.
     fn transpose(rows: [Self; 4]) -> [Self; 4];
@@ -60,6 +66,42 @@ pub(crate) trait Vector: Copy {
 
     /// Asks for a cache line. The address need not be valid.
     fn prefetch(address: *const u8);
+}
+
+/// The same lanes as `u64`, with the 52-bit products of AVX-512 IFMA. Sums wrap.
+#[cfg(any(target_arch = "x86_64", test))]
+pub(crate) trait Ifma: Vector {
+    fn add_words(self, other: Self) -> Self;
+    fn sub_words(self, other: Self) -> Self;
+    fn min_words(self, other: Self) -> Self;
+    /// `self` plus the low 52 bits of the product of the low 52 bits of `a` and `b`.
+    fn add_low_product(self, a: Self, b: Self) -> Self;
+    /// `self` plus the high 52 bits of that product.
+    fn add_high_product(self, a: Self, b: Self) -> Self;
+}
+
+/// Work that can run on any vector type with IFMA.
+pub(crate) trait IfmaTask {
+    #[cfg(any(target_arch = "x86_64", test))]
+    fn run_ifma<V: Ifma>(self);
+}
+
+/// 2^`exponent`, exactly.
+#[inline(always)]
+pub(crate) fn power_of_two(exponent: i32) -> f64 {
+    f64::from_bits(((1023 + exponent) as u64) << 52)
+}
+
+/// An integer below 2^52 as a float. AVX2 has no instruction for it.
+#[inline(always)]
+pub(crate) fn small_to_float(integer: u64) -> f64 {
+    f64::from_bits(power_of_two(52).to_bits() | integer) - power_of_two(52)
+}
+
+/// The integer nearest to a float from 0 to 2^52 − 1.
+#[inline(always)]
+pub(crate) fn float_to_small(value: f64) -> u64 {
+    (value + power_of_two(52)).to_bits() ^ power_of_two(52).to_bits()
 }
 
 /// Adding this pushes the fraction of a number below 2^51 out of the mantissa, rounding it to

@@ -7,14 +7,17 @@ use super::{ROUNDER, Vector};
 #[derive(Clone, Copy)]
 pub(crate) struct Portable<const L: usize>([f64; L]);
 
-/// Without a fused instruction, `mul_add` is a slow library call.
-#[inline(always)]
-fn multiply_add(a: f64, b: f64, c: f64) -> f64 {
-    if cfg!(target_arch = "aarch64") { a.mul_add(b, c) } else { a * b + c }
+impl<const L: usize> Portable<L> {
+    #[inline(always)]
+    fn multiply_add(a: f64, b: f64, c: f64) -> f64 {
+        if Self::FUSED { a.mul_add(b, c) } else { a * b + c }
+    }
 }
 
 impl<const L: usize> Vector for Portable<L> {
     const LANES: usize = L;
+    // Without an instruction for it, `mul_add` is a slow library call. Only tests use eight lanes.
+    const FUSED: bool = cfg!(target_arch = "aarch64") || L == 8;
     type Lanes = [f64; L];
 
     #[inline(always)]
@@ -43,15 +46,15 @@ impl<const L: usize> Vector for Portable<L> {
     }
     #[inline(always)]
     fn mul_add(self, factor: Self, term: Self) -> Self {
-        Self(from_fn(|i| multiply_add(self.0[i], factor.0[i], term.0[i])))
+        Self(from_fn(|i| Self::multiply_add(self.0[i], factor.0[i], term.0[i])))
     }
     #[inline(always)]
     fn mul_sub(self, factor: Self, term: Self) -> Self {
-        Self(from_fn(|i| multiply_add(self.0[i], factor.0[i], -term.0[i])))
+        Self(from_fn(|i| Self::multiply_add(self.0[i], factor.0[i], -term.0[i])))
     }
     #[inline(always)]
     fn neg_mul_add(self, factor: Self, term: Self) -> Self {
-        Self(from_fn(|i| multiply_add(-self.0[i], factor.0[i], term.0[i])))
+        Self(from_fn(|i| Self::multiply_add(-self.0[i], factor.0[i], term.0[i])))
     }
     #[inline(always)]
     fn round(self) -> Self {
@@ -60,6 +63,14 @@ impl<const L: usize> Vector for Portable<L> {
     #[inline(always)]
     fn and(self, mask: Self) -> Self {
         Self(from_fn(|i| f64::from_bits(self.0[i].to_bits() & mask.0[i].to_bits())))
+    }
+    #[inline(always)]
+    fn xor(self, mask: Self) -> Self {
+        Self(from_fn(|i| f64::from_bits(self.0[i].to_bits() ^ mask.0[i].to_bits())))
+    }
+    #[inline(always)]
+    fn floor(self) -> Self {
+        Self(from_fn(|i| self.0[i].floor()))
     }
     #[inline(always)]
     fn transpose(rows: [Self; 4]) -> [Self; 4] {
@@ -72,4 +83,38 @@ impl<const L: usize> Vector for Portable<L> {
     }
     #[inline(always)]
     fn prefetch(_: *const u8) {}
+}
+
+/// IFMA by its definition, so that the code on top of it is tested on any CPU.
+#[cfg(test)]
+mod ifma {
+    use super::{Portable, from_fn};
+    use crate::vector::Ifma;
+
+    type Eight = Portable<8>;
+    const LOW: u64 = (1 << 52) - 1;
+
+    fn wordwise(a: Eight, b: Eight, operation: fn(u64, u64) -> u64) -> Eight {
+        Portable(from_fn(|i| f64::from_bits(operation(a.0[i].to_bits(), b.0[i].to_bits()))))
+    }
+
+    impl Ifma for Eight {
+        fn add_words(self, other: Self) -> Self {
+            wordwise(self, other, u64::wrapping_add)
+        }
+        fn sub_words(self, other: Self) -> Self {
+            wordwise(self, other, u64::wrapping_sub)
+        }
+        fn min_words(self, other: Self) -> Self {
+            wordwise(self, other, u64::min)
+        }
+        fn add_low_product(self, a: Self, b: Self) -> Self {
+            self.add_words(wordwise(a, b, |a, b| a.wrapping_mul(b) & LOW))
+        }
+        fn add_high_product(self, a: Self, b: Self) -> Self {
+            self.add_words(wordwise(a, b, |a, b| {
+                ((u128::from(a & LOW) * u128::from(b & LOW)) >> 52) as u64
+            }))
+        }
+    }
 }

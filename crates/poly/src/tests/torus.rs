@@ -1,19 +1,20 @@
-//! Every backend and kernel against schoolbook arithmetic. These are unit tests so that they reach
-//! the eight-lane portable vector, which runs the AVX-512 logic on any CPU.
+//! Products on the torus, on every backend.
 
 use blindgate_base::ErrorKind;
-use proptest::{prelude::*, test_runner::RngSeed};
+use proptest::prelude::*;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 
+use super::{kernels, seeded};
 use crate::*;
 
-fn kernels() -> Vec<Kernel> {
-    [Kernel::available(), vec![Kernel::EIGHT_LANES]].concat()
-}
-
 fn backends() -> Vec<Box<dyn Backend>> {
-    let fast = kernels().into_iter().map(|kernel| Box::new(Ffnt::with_kernel(kernel)) as _);
-    fast.chain([Box::new(ReferenceFfnt::new()) as _]).collect()
+    let on_kernel = |kernel| {
+        [
+            Box::new(Ffnt::with_kernel(kernel)) as Box<dyn Backend>,
+            Box::new(Ntt::with_kernel(kernel)),
+        ]
+    };
+    kernels().into_iter().flat_map(on_kernel).chain([Box::new(ReferenceFfnt::new()) as _]).collect()
 }
 
 fn shape(degree: usize, bound: u32, terms: usize) -> Shape {
@@ -60,7 +61,8 @@ fn relative_errors(shape: &Shape, rng: &mut StdRng) -> Vec<Vec<f64>> {
             })
             .unzip();
         let sum = multiplier.dot(&small, &torus).unwrap();
-        let deviation = multiplier.error_variance().sqrt();
+        // An exact backend states 0, and any error at all is then far too large.
+        let deviation = multiplier.error_variance().sqrt().max(1e-100);
         errors(sum.coefficients(), &exact).map(|error| error / deviation).collect()
     };
     backends().iter().map(on_backend).collect()
@@ -123,16 +125,11 @@ fn check_fused_step(shape: &Shape, base_log: u32, levels: usize, amount: u32, rn
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        cases: 64,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(seeded(64))]
 
     #[test]
     fn sums_of_products_match_schoolbook(
-        degree_log in 1..=11u32, bound_log in 0..=24u32, terms in 1..=4usize, seed: u64,
+        degree_log in 1..=11u32, bound_log in 0..=30u32, terms in 1..=4usize, seed: u64,
     ) {
         let shape = shape(1 << degree_log, 1 << bound_log, terms);
         for errors in relative_errors(&shape, &mut StdRng::seed_from_u64(seed)) {
@@ -183,6 +180,28 @@ proptest! {
 }
 
 #[test]
+fn the_ntt_is_exact_with_every_coefficient_at_its_bound() {
+    for (degree, small, terms) in
+        [(2, i32::MIN, 1), (512, 1 << 17, 4), (512, -(1 << 22), 4), (64, i32::MIN, 300)]
+    {
+        let shape = shape(degree, small.unsigned_abs(), terms);
+        let (small, torus) =
+            (Poly::new(vec![small; degree]).unwrap(), Poly::new(vec![u64::MAX; degree]).unwrap());
+        let mut exact = vec![0; degree];
+        (0..terms)
+            .for_each(|_| add_schoolbook(small.coefficients(), torus.coefficients(), &mut exact));
+        for kernel in kernels() {
+            let multiplier = Multiplier::new(&Ntt::with_kernel(kernel), &shape).unwrap();
+            let small: Vec<_> =
+                (0..terms).map(|_| multiplier.small_spectrum(&small).unwrap()).collect();
+            let torus: Vec<_> =
+                (0..terms).map(|_| multiplier.torus_spectrum(&torus).unwrap()).collect();
+            assert_eq!(multiplier.dot(&small, &torus).unwrap().coefficients(), exact);
+        }
+    }
+}
+
+#[test]
 fn the_tuned_step_is_right_at_every_kind_of_wrap() {
     let rng = &mut StdRng::seed_from_u64(2);
     for amount in [0, 1, 3, 8, 9, 255, 256, 257, 505, 511, 512, 513, 767, 768, 769, 1016, 1023] {
@@ -202,7 +221,11 @@ fn the_stated_error_is_a_close_upper_bound() {
             let ratio =
                 runs.iter().flat_map(|run| &run[index]).map(|e| e * e).sum::<f64>() / 8192.0;
             println!("{backend:?} {shape:?}: measured {ratio:.2} of the stated variance");
-            assert!((0.2..1.0).contains(&ratio), "{backend:?} {shape:?}: {ratio}");
+            let exact = backend.plan(&shape).unwrap().error_variance() == 0.0;
+            assert!(
+                if exact { ratio == 0.0 } else { (0.2..1.0).contains(&ratio) },
+                "{backend:?} {shape:?}: {ratio}"
+            );
         }
     }
 }
