@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use blindgate::{
-    Gate, Params, PrepareOptions, Result, SecretKey,
+    EvaluationKey, Gate, Params, PrepareOptions, Result, SecretKey,
     bootstrap::{RotationKey, Table, refresh},
     lattice::*,
     poly::{Degree, Ffnt, Kernel, Multiplier, Ntt, Poly, ReferenceFfnt},
@@ -52,6 +52,9 @@ fn gates(criterion: &mut Criterion) -> Result<()> {
     let bits = (0..=BATCH).map(|i| secret.encrypt(i % 3 == 0)).collect::<Result<Vec<_>>>()?;
     let batch: Vec<_> = bits.windows(2).map(|pair| Gate::nand(&pair[0], &pair[1])).collect();
 
+    let mut file = Vec::new();
+    key.write_to(&mut file)?;
+
     // Each input skips other rows of the key, so one alone would stay in the cache.
     let mut inputs = bits.iter().cycle().map(|bit| [bit.lwe()]);
     criterion
@@ -60,7 +63,10 @@ fn gates(criterion: &mut Criterion) -> Result<()> {
         })
         .bench_function("gate/default", |b| b.iter(|| server.nand(black_box(&bits[0]), &bits[1])))
         .bench_function("keygen/evaluation-key", |b| b.iter(|| secret.evaluation_key()))
-        .bench_function("keygen/prepare", |b| b.iter(|| key.prepare()));
+        .bench_function("keygen/prepare", |b| b.iter(|| key.prepare()))
+        .bench_function("load-and-prepare", |b| {
+            b.iter(|| EvaluationKey::read_from(&file[..])?.prepare())
+        });
     let backends = [
         (
             "portable",

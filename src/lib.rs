@@ -20,6 +20,9 @@
 //! # Ok::<(), blindgate::Error>(())
 //! ```
 //!
+//! Keys and bits travel with `write_to` and `read_from`, or with serde. A [`Bundle`] holds many bits, and
+//! a [`PublicKey`] lets others encrypt.
+//!
 //! Unoptimised gates are some 30 times slower, so put this in your `Cargo.toml`:
 //!
 //! ```toml
@@ -32,9 +35,20 @@
 
 #![forbid(unsafe_code)]
 
-pub use blindgate_base::{Error, ErrorKind, Result};
+#[cfg(feature = "serde")]
+pub use blindgate_base::AllowInsecure;
+pub use blindgate_base::{Error, ErrorKind, KeyId, ReadOptions, Result};
 #[doc(inline)]
 pub use blindgate_bootstrap::{self as bootstrap, Params};
-pub use blindgate_gates::{Bit, EvaluationKey, Evaluator, Gate, PrepareOptions, Report, SecretKey};
+pub use blindgate_gates::{
+    Bit, Bundle, EvaluationKey, Evaluator, Gate, Group, PrepareOptions, PublicKey, Report,
+    SecretKey,
+};
 #[doc(inline)]
 pub use {blindgate_lattice as lattice, blindgate_poly as poly, blindgate_switch as switch};
+
+/// Runs the programs in the README and the docs as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/gates.md")]
+struct Manual;

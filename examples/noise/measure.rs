@@ -53,6 +53,8 @@ impl Stages {
         let server = secret.evaluation_key()?.prepare()?;
         let mut bench = Bench { stages: self, secret, server, random };
         let pool = bench.rotations(rotations)?;
+        bench.public_key(rotations)?;
+        bench.compact(&pool)?;
         bench.worst_gate(&pool, switches)
     }
 
@@ -160,12 +162,39 @@ impl Bench<'_> {
     }
 
     fn fresh(&mut self, value: bool) -> Result<Bit> {
-        let bit = self.secret.encrypt_with(value, self.random)?;
+        let bit = self.secret.encrypt_with(&[value], self.random)?.remove(0);
         // 1/t is no 32-bit word, and a fresh bit's noise is small enough to show it.
         let point: u32 = self.secret.params().message_modulus().encode(value.into());
         let error = error(self.secret.lwe_key(), bit.lwe(), point.to_fraction())?;
         self.stages.record("fresh", self.secret.params().noise().fresh(), error);
         Ok(bit)
+    }
+
+    /// One bit of each encryption, since the others share its noise.
+    fn public_key(&mut self, count: usize) -> Result<()> {
+        let (key, predicted) =
+            (self.secret.public_key()?, self.secret.params().noise().public_key());
+        for _ in 0..count {
+            let bit = key.encrypt_with(&[false], self.random)?.remove(0);
+            self.stages.record(
+                "public-key",
+                predicted,
+                error(self.secret.lwe_key(), bit.lwe(), 0.0)?,
+            );
+        }
+        Ok(())
+    }
+
+    fn compact(&mut self, pool: &[Known]) -> Result<()> {
+        let model = self.secret.params().noise();
+        let predicted =
+            model.compact(model.rotation(), model.compact_bits(model.rotation().bound()));
+        let (bits, values): (Vec<_>, Vec<_>) = pool.iter().cloned().unzip();
+        for (bit, value) in self.server.compact(&bits)?.iter().zip(values) {
+            let error = error(self.secret.small_key(), bit.lwe(), f64::from(value) / 2.0)?;
+            self.stages.record("compact", predicted, error);
+        }
+        Ok(())
     }
 
     /// Follows sums that fill the whole noise budget up to the rotation. That needs only switches.

@@ -1,11 +1,12 @@
 //! The library as users meet it. One binary, so that the modules share their keys.
 
+mod files;
 mod noise;
 mod pitfalls;
 mod sums;
 mod truth;
 
-use std::sync::LazyLock;
+use std::{env, process::Command, sync::LazyLock};
 
 use blindgate::{Bit, Evaluator, Gate, Params, Report, SecretKey};
 
@@ -30,7 +31,7 @@ impl Keys {
     }
 
     fn decrypt(&self, bits: &[Bit]) -> Vec<bool> {
-        bits.iter().map(|bit| self.secret.decrypt(bit).unwrap()).collect()
+        self.secret.decrypt_bits(bits).unwrap()
     }
 
     /// The noisiest kind of bit that a built-in gate gives.
@@ -45,6 +46,17 @@ impl Keys {
         assert!(report.failure_log2() <= -128.0, "{report:?}");
         (self.decrypt(&outputs), report)
     }
+}
+
+/// Runs one ignored test in a process of its own, and returns what it printed.
+fn child(test: &str, kernel: &str) -> String {
+    let output = Command::new(env::current_exe().unwrap())
+        .args(["--exact", test, "--ignored", "--nocapture"])
+        .env("BLINDGATE_KERNEL", kernel)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
 }
 
 fn words(bit: &Bit) -> (Vec<u32>, u32) {

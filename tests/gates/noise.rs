@@ -94,7 +94,7 @@ fn fhew_2015_matches_the_model() {
 #[test]
 fn sums_of_correlated_outputs_stay_under_their_bound() {
     let random = &mut Random::from_seed(&[3; 32]);
-    let mut one = || DEFAULT.secret.encrypt_with(true, random).unwrap();
+    let mut one = || DEFAULT.secret.encrypt_with(&[true], random).unwrap().remove(0);
     let gates: Vec<_> = (0..600).map(|_| Gate::full_adder(&one(), &one(), &one())).collect();
     let outputs: Vec<_> =
         DEFAULT.server.batch(&gates).unwrap().into_iter().map(|bit| (bit, true)).collect();
@@ -137,7 +137,7 @@ fn weakened_gates_fail_as_often_as_predicted() {
     for seed in 0..keys {
         let keys = Keys::new(&params, seed);
         let fresh = (0..400)
-            .map(|_| Gate::refresh(&keys.secret.encrypt_with(rng.random(), random).unwrap()));
+            .map(|_| Gate::refresh(&keys.secret.encrypt_with(&[rng.random()], random).unwrap()[0]));
         let pool = keys.server.batch(&fresh.collect::<Vec<_>>()).unwrap();
         let pool: Vec<_> = pool.iter().zip(keys.decrypt(&pool)).collect();
 

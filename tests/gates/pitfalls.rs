@@ -1,6 +1,6 @@
 //! Faults that users of other gate libraries ran into.
 
-use std::{collections::HashSet, env, process::Command, thread};
+use std::{collections::HashSet, thread};
 
 use blindgate::{
     Bit, Error, ErrorKind, EvaluationKey, Evaluator, Gate, Params, PrepareOptions, Result,
@@ -10,23 +10,22 @@ use blindgate::{
 };
 use rayon::prelude::*;
 
-use crate::{DEFAULT, Keys, QUICK, words};
+use crate::{DEFAULT, Keys, QUICK, child, words};
 
 const _: fn() = || {
     fn shareable<T: Clone + Send + Sync + 'static>() {}
-    shareable::<(Bit, Gate, Evaluator, EvaluationKey, SecretKey, Params, Error)>();
+    shareable::<(
+        Bit,
+        Gate,
+        Evaluator,
+        EvaluationKey,
+        SecretKey,
+        blindgate::PublicKey,
+        blindgate::Bundle,
+        Params,
+        Error,
+    )>();
 };
-
-/// Runs one ignored test of this module in a process of its own, and returns what it printed.
-fn child(test: &str, kernel: &str) -> String {
-    let output = Command::new(env::current_exe().unwrap())
-        .args(["--exact", &format!("pitfalls::{test}"), "--ignored", "--nocapture"])
-        .env("BLINDGATE_KERNEL", kernel)
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
-}
 
 /// A result that depends on every word of the evaluation key's masks, and on its noise.
 fn fingerprint() -> Result<String> {
@@ -34,7 +33,7 @@ fn fingerprint() -> Result<String> {
     // The exact backend, on the kernel that the environment names.
     let server =
         secret.evaluation_key()?.prepare_with(PrepareOptions::default().backend(Ntt::new()?))?;
-    let bit = secret.encrypt_with(true, &mut Random::from_seed(&[1; 32]))?;
+    let bit = secret.encrypt_with(&[true], &mut Random::from_seed(&[1; 32]))?.remove(0);
     let outputs =
         server.batch(&[Gate::refresh(&bit), Gate::nand(&bit, &bit), Gate::xor(&bit, &bit)])?;
     Ok(format!("{} {:?}", secret.id(), outputs.iter().map(|bit| words(bit).1).collect::<Vec<_>>()))
@@ -54,16 +53,19 @@ fn a_seed_gives_the_same_bytes_on_any_kernel_thread_count_and_run() {
         assert_eq!(pool.install(fingerprint).unwrap(), expected);
     }
     for kernel in Kernel::available() {
-        assert!(child("print_fingerprint", kernel.name()).contains(&expected), "{kernel:?}");
+        assert!(
+            child("pitfalls::print_fingerprint", kernel.name()).contains(&expected),
+            "{kernel:?}"
+        );
     }
 }
 
 #[test]
 fn a_kernel_that_cannot_run_is_an_error() {
-    let printed = child("print_fingerprint", "sse9");
+    let printed = child("pitfalls::print_fingerprint", "sse9");
     assert!(printed.contains("BLINDGATE_KERNEL: \"sse9\" is not a kernel"), "{printed}");
     for name in ["avx2", "avx512"].into_iter().filter(|name| Kernel::named(name).is_err()) {
-        let printed = child("print_fingerprint", name);
+        let printed = child("pitfalls::print_fingerprint", name);
         assert!(printed.contains(&format!("this CPU cannot run the kernel {name}")), "{printed}");
     }
 }

@@ -142,7 +142,9 @@ fn every_gate_keeps_the_failure_bound_on_the_worst_inputs() {
     for keys in [&DEFAULT, &QUICK] {
         let [a, b, c] = keys.encrypt(0b001);
         let (sum, carry) = keys.server.full_adder(&a, &b, &c).unwrap();
+        let by_public_key = keys.secret.public_key().unwrap().encrypt(true).unwrap();
         let pool = [
+            (by_public_key, true),
             (keys.server.refresh(&sum).unwrap(), true),
             (!&sum, false),
             (sum, true),

@@ -1,80 +1,26 @@
-//! The error type that blindgate's crates share.
+//! The error type and the file container that blindgate's crates share.
 
 #![forbid(unsafe_code)]
 
-use std::fmt;
+mod error;
+#[doc(hidden)]
+pub mod file;
+mod key_id;
+mod options;
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub mod with_serde;
 
-/// The result of every fallible call.
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub use error::{Error, ErrorKind, Result};
+pub use key_id::KeyId;
+pub use options::ReadOptions;
+#[cfg(feature = "serde")]
+pub use with_serde::AllowInsecure;
 
-/// What went wrong, for a program to match on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ErrorKind {
-    /// An argument is out of range, or two operands differ in size.
-    InvalidArgument,
-    /// A ciphertext belongs to another key.
-    KeyMismatch,
-    /// A ciphertext was made under other parameters.
-    ParamsMismatch,
-    /// The parameters give less than 128 bits of security.
-    Insecure,
-    /// A gate needs more distinct sums than the parameters can tell apart.
-    MessageSpace,
-    /// The noise would pass the failure bound of the parameters.
-    NoiseBudget,
-    /// A ciphertext is damaged.
-    Corrupt,
-    /// The operating system gave no random bytes.
-    Entropy,
-    /// This CPU or backend cannot do what was asked.
-    Unsupported,
-    /// The operating system gave no memory for a key.
-    OutOfMemory,
-}
-
-/// An error: a [kind](Error::kind) for programs, and a message that names the cause for people.
-#[derive(Clone)]
-pub struct Error {
-    kind: ErrorKind,
-    message: String,
-}
-
-impl Error {
-    /// Makes an error, for instance in a backend of your own.
-    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into() }
-    }
-
-    /// What went wrong.
-    pub fn kind(&self) -> ErrorKind {
-        self.kind
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-// `main` and `unwrap` print this form, so it reads as a sentence too.
-impl fmt::Debug for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({:?})", self.message, self.kind)
-    }
-}
-
-impl std::error::Error for Error {}
-
-/// Returns an error of the given kind unless the condition holds.
+/// Without the feature `serde`, there is nothing to implement.
+#[cfg(not(feature = "serde"))]
 #[doc(hidden)]
 #[macro_export]
-macro_rules! ensure {
-    ($condition:expr, $kind:ident, $($message:tt)+) => {
-        let holds: bool = $condition;
-        if !holds {
-            return Err($crate::Error::new($crate::ErrorKind::$kind, format!($($message)+)));
-        }
-    };
+macro_rules! serde_as_file {
+    ($($anything:tt)*) => {};
 }

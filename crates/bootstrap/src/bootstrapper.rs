@@ -60,16 +60,23 @@ impl Bootstrapper {
         Ok(Self { params: key.params.clone(), key_id: key.key_id, switcher, rotation })
     }
 
-    /// Runs the jobs on rayon's current pool, in equal shares.
+    /// Whole bootstraps.
     pub fn run(&self, jobs: &[Job]) -> Result<Vec<Rotated>> {
-        if jobs.len() <= 1 {
-            return self.run_together(jobs);
-        }
-        let shares =
-            jobs.len().div_ceil(MOST_TOGETHER).next_multiple_of(rayon::current_num_threads());
-        let shares =
-            jobs.par_chunks(jobs.len().div_ceil(shares)).map(|jobs| self.run_together(jobs));
-        Ok(shares.collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+        in_shares(jobs, |jobs| {
+            let small =
+                self.switch_key(&jobs.iter().map(|(input, _)| input).collect::<Vec<_>>())?;
+            self.rotate(small.iter().zip(jobs).map(|(input, (_, table))| (input, table)))
+        })
+    }
+
+    /// Only the key switches.
+    pub fn run_switches(&self, inputs: &[Lwe<u32>]) -> Result<Vec<Lwe<u32>>> {
+        in_shares(inputs, |inputs| self.switch_key(&inputs.iter().collect::<Vec<_>>()))
+    }
+
+    /// The rest of the bootstraps of ciphertexts that are under the small key already.
+    pub fn run_rotations(&self, inputs: &[&Lwe<u32>], table: &Table) -> Result<Vec<Rotated>> {
+        in_shares(inputs, |inputs| self.rotate(inputs.iter().map(|&input| (input, table))))
     }
 
     /// The first stage of a bootstrap.
@@ -87,18 +94,33 @@ impl Bootstrapper {
         Rounded::centered(input, self.rotation.modulus())
     }
 
-    fn run_together(&self, jobs: &[Job]) -> Result<Vec<Rotated>> {
-        let small = self.switch_key(&jobs.iter().map(|(input, _)| input).collect::<Vec<_>>())?;
-        let steps: Vec<_> = small.iter().map(|input| self.switch_modulus(input)).collect();
-        let inputs: Vec<_> =
-            steps.iter().zip(jobs).map(|(steps, (_, table))| (steps, table)).collect();
-        let outputs = refresh(&self.rotation, &inputs)?;
+    fn rotate<'a>(
+        &self,
+        inputs: impl Iterator<Item = (&'a Lwe<u32>, &'a Table)>,
+    ) -> Result<Vec<Rotated>> {
+        let (steps, tables): (Vec<_>, Vec<_>) =
+            inputs.map(|(input, table)| (self.switch_modulus(input), table)).unzip();
+        let outputs = refresh(&self.rotation, &steps.iter().zip(tables).collect::<Vec<_>>())?;
         Ok(steps
             .iter()
             .zip(outputs)
             .map(|(steps, outputs)| Rotated { tag: tag(steps), outputs })
             .collect())
     }
+}
+
+/// Runs `work` on equal shares of the items, on rayon's current pool.
+fn in_shares<T: Sync, R: Send>(
+    items: &[T],
+    work: impl Fn(&[T]) -> Result<Vec<R>> + Sync,
+) -> Result<Vec<R>> {
+    if items.len() <= 1 {
+        return if items.is_empty() { Ok(Vec::new()) } else { work(items) };
+    }
+    let shares = items.len().div_ceil(MOST_TOGETHER).next_multiple_of(rayon::current_num_threads());
+    let shares =
+        items.par_chunks(items.len().div_ceil(shares)).map(&work).collect::<Result<Vec<_>>>()?;
+    Ok(shares.into_iter().flatten().collect())
 }
 
 /// The body is left out: it only shifts the accumulator, and its noise along with it.

@@ -1,7 +1,10 @@
 //! The keys of one set of parameters, all derived from one seed.
 
-use blindgate_base::Result;
-use blindgate_lattice::{GlweKey, KeyId, LweKey, Random, Seed, Torus};
+use blindgate_base::{
+    KeyId, ReadOptions, Result, ensure,
+    file::{Codec, Contents, Kind},
+};
+use blindgate_lattice::{GlweKey, GlwePublicKey, LweKey, Random, RowLayout, Seed, Torus};
 use blindgate_switch::KeySwitchKey;
 
 use crate::{Params, RotationKey};
@@ -36,6 +39,14 @@ pub enum SwitchKey {
     Wide(KeySwitchKey<u32>),
 }
 
+/// What lets anyone encrypt under the large key.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct PublicKey {
+    pub params: Params,
+    pub rows: GlwePublicKey,
+}
+
 impl SecretKeys {
     pub fn derive(params: &Params, seed: Seed) -> Result<Self> {
         let numbers = params.numbers();
@@ -43,6 +54,7 @@ impl SecretKeys {
         let large = GlweKey::generate(numbers.rank, numbers.degree, random)?;
         let small =
             LweKey::generate(numbers.small, &mut stream(&seed, params, "blindgate small key"));
+        let small = small.with_id(params.small_key(large.as_lwe_key().id()).0);
         Ok(Self { seed, params: params.clone(), large, small })
     }
 
@@ -68,6 +80,14 @@ impl SecretKeys {
         })
     }
 
+    /// Every call gives the same key.
+    pub fn public_key(&self) -> Result<PublicKey> {
+        let random = &mut stream(&self.seed, &self.params, "blindgate public key");
+        let rows =
+            GlwePublicKey::generate(&self.large, self.params.numbers().rotation_sigma, random)?;
+        Ok(PublicKey { params: self.params.clone(), rows })
+    }
+
     fn switch_key<T: Torus>(&self) -> Result<KeySwitchKey<T>> {
         let numbers = self.params.numbers();
         KeySwitchKey::generate(
@@ -81,8 +101,108 @@ impl SecretKeys {
 }
 
 fn stream(seed: &Seed, params: &Params, purpose: &'static str) -> Random {
-    seed.derive(purpose, &[&[DERIVATION_VERSION], &params.numbers().to_bytes()[..]].concat())
-        .stream(0)
+    seed.derive(purpose, &[&[DERIVATION_VERSION], &params.to_bytes()[..]].concat()).stream(0)
+}
+
+fn row_layout(params: &Params, key: KeyId) -> RowLayout {
+    let numbers = params.numbers();
+    RowLayout {
+        key,
+        rank: numbers.rank,
+        degree: numbers.degree,
+        body_bytes: numbers.rotation_sigma.body_bytes(),
+    }
+}
+
+impl Codec for SecretKeys {
+    const KIND: Kind = Kind::SecretKey;
+
+    fn encode(&self, params: &mut Vec<u8>, payload: &mut Vec<u8>) -> KeyId {
+        params.extend(self.params.to_bytes());
+        payload.push(DERIVATION_VERSION);
+        payload.extend(self.seed.bytes());
+        self.large.as_lwe_key().id()
+    }
+
+    fn decode(file: &mut Contents, options: &ReadOptions) -> Result<Self> {
+        let (params, key) = Params::of_file(file, options)?;
+        let version = file.payload.u8()?;
+        ensure!(
+            version == DERIVATION_VERSION,
+            InvalidArgument,
+            "there is no key derivation {version}"
+        );
+        // The key, its spectra and the transform's tables.
+        options.check_size((params.numbers().large() + params.numbers().small.get()) as u64, 32)?;
+        let keys = Self::derive(&params, Seed::from_bytes(file.payload.array()?))?;
+        ensure!(
+            keys.large.as_lwe_key().id() == key,
+            InvalidArgument,
+            "its seed does not give key {key}"
+        );
+        Ok(keys)
+    }
+}
+
+impl Codec for BootstrapKey {
+    const KIND: Kind = Kind::EvaluationKey;
+
+    fn encode(&self, params: &mut Vec<u8>, payload: &mut Vec<u8>) -> KeyId {
+        params.extend(self.params.to_bytes());
+        match &self.switch {
+            SwitchKey::Narrow(key) => key.encode(payload),
+            SwitchKey::Wide(key) => key.encode(payload),
+        }
+        self.rotation.encode(payload);
+        self.key_id
+    }
+
+    fn decode(file: &mut Contents, options: &ReadOptions) -> Result<Self> {
+        let (params, key_id) = Params::of_file(file, options)?;
+        let (numbers, fields) = (params.numbers(), &mut file.payload);
+        options.check_size(1, numbers.prepared_bytes() as u64)?;
+        let (large, small) = ((key_id, params.dimension()), params.small_key(key_id));
+        let switch = match numbers.switch_bits {
+            16 => SwitchKey::Narrow(KeySwitchKey::decode(
+                fields,
+                large,
+                small,
+                numbers.switch_gadget,
+            )?),
+            _ => {
+                SwitchKey::Wide(KeySwitchKey::decode(fields, large, small, numbers.switch_gadget)?)
+            }
+        };
+        let rotation = RotationKey::decode(
+            fields,
+            small,
+            row_layout(&params, key_id),
+            numbers.rotation_gadget,
+        )?;
+        Ok(Self { params, key_id, switch, rotation })
+    }
+}
+
+impl Codec for PublicKey {
+    const KIND: Kind = Kind::PublicKey;
+
+    fn encode(&self, params: &mut Vec<u8>, payload: &mut Vec<u8>) -> KeyId {
+        params.extend(self.params.to_bytes());
+        self.rows.encode(payload);
+        self.rows.key_id()
+    }
+
+    fn decode(file: &mut Contents, options: &ReadOptions) -> Result<Self> {
+        let (params, key) = Params::of_file(file, options)?;
+        let numbers = params.numbers();
+        options.check_size(numbers.large() as u64, 8 * (numbers.rank.get() as u64 + 1))?;
+        let rows = GlwePublicKey::decode(
+            &mut file.payload,
+            row_layout(&params, key),
+            numbers.rotation_sigma,
+        )?;
+        Ok(Self { params, rows })
+    }
 }
 
 #[cfg(test)]

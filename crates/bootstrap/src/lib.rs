@@ -22,5 +22,5 @@ pub use table::Table;
 #[doc(hidden)]
 pub use {
     bootstrapper::{Bootstrapper, Job, Rotated},
-    keys::{BootstrapKey, SecretKeys},
+    keys::{BootstrapKey, PublicKey, SecretKeys},
 };

@@ -5,10 +5,10 @@
 
 use std::{fmt, sync::Arc};
 
-use blindgate_base::{Result, ensure};
+use blindgate_base::{Result, ensure, file::Fields};
 use blindgate_lattice::{
-    Dimension, Gadget, Glwe, GlweKey, KeyId, Lwe, LweKey, PreparedRgsw, Random, Rank, Rgsw, Sigma,
-    check_key_size,
+    Dimension, Gadget, Glwe, GlweKey, KeyId, Lwe, LweKey, PreparedRgsw, Random, Rank, Rgsw,
+    RowLayout, Sigma, check_key_size,
 };
 use blindgate_poly::{Aligned, Backend, Degree, FusedRotation, Multiplier, Poly};
 use blindgate_switch::Modulus;
@@ -24,7 +24,6 @@ struct Layout {
     rank: Rank,
     degree: Degree,
     gadget: Gadget,
-    modulus: Modulus,
 }
 
 /// An RGSW encryption of each bit of an LWE key. [`refresh`](crate::refresh) has an example.
@@ -60,7 +59,6 @@ impl RotationKey {
             rank: output.rank(),
             degree: output.degree(),
             gadget,
-            modulus: Modulus::new(2 * output.degree().get() as u32)?,
         };
         let seed = random.seed();
         let encrypt = |(index, &bit): (usize, &i8)| {
@@ -106,8 +104,29 @@ impl RotationKey {
         Ok(BlindRotation { layout: self.layout, key: Arc::new(key) })
     }
 
-    #[doc(hidden)]
-    pub fn bits(&self) -> &[Rgsw] {
+    pub(crate) fn encode(&self, out: &mut Vec<u8>) {
+        self.bits.iter().for_each(|bit| bit.encode_rows(out));
+    }
+
+    pub(crate) fn decode(
+        fields: &mut Fields,
+        input_key: (KeyId, Dimension),
+        rows: RowLayout,
+        gadget: Gadget,
+    ) -> Result<Self> {
+        let layout = Layout {
+            input_key,
+            output_key: rows.key,
+            rank: rows.rank,
+            degree: rows.degree,
+            gadget,
+        };
+        let bits = (0..input_key.1.get()).map(|_| Rgsw::decode_rows(fields, rows, gadget));
+        Ok(Self { layout, bits: bits.collect::<Result<_>>()? })
+    }
+
+    #[cfg(test)]
+    pub(crate) fn bits(&self) -> &[Rgsw] {
         &self.bits
     }
 }
@@ -157,7 +176,7 @@ impl Accumulator for BlindRotation {
     type Test = Table;
 
     fn modulus(&self) -> Modulus {
-        self.layout.modulus
+        Modulus::new(2 * self.layout.degree.get() as u32).expect("a degree is a small power of two")
     }
 
     fn input_key(&self) -> (KeyId, Dimension) {
@@ -165,9 +184,9 @@ impl Accumulator for BlindRotation {
     }
 
     fn init(&self, starts: &[(u32, &Table)]) -> Result<RotationState> {
-        let Layout { output_key, rank, degree, modulus, .. } = self.layout;
+        let Layout { output_key, rank, degree, .. } = self.layout;
         let bodies = starts.iter().map(|&(start, table)| {
-            let back = start.wrapping_neg() % modulus.get();
+            let back = start.wrapping_neg() % self.modulus().get();
             Ok(table.polynomial(degree)?.rotated(back as usize))
         });
         let (plain, fused) = match &*self.key {

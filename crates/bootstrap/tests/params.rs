@@ -19,6 +19,8 @@ fn every_preset_passes_validation_from_its_numbers() {
         let insecure = preset.name().contains("insecure");
         assert_eq!(preset.security_bits() < 128.0, insecure);
         assert_eq!(preset.to_builder().build().is_err(), insecure);
+        // A set that is all but equal gets no credit for being released.
+        assert_eq!(preset.to_builder().fresh_noise(sigma(-29.99)).build().is_err(), insecure);
 
         let rebuilt = preset.to_builder().allow_insecure().build().unwrap();
         assert_eq!((rebuilt.name(), rebuilt.failure_log2()), (preset.name(), -128.0));

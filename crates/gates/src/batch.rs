@@ -7,7 +7,9 @@ use blindgate_base::{Result, ensure};
 use blindgate_bootstrap::{Bootstrapper, Params, noise::Noise};
 use blindgate_lattice::Lwe;
 
-use crate::{Bit, Gate, bit::encode, cell::Cell, gate::Kind, parity::Parity, sum::SumFunction};
+use crate::{
+    Bit, Gate, bit::encode, cell::Cell, compact, gate::Kind, parity::Parity, sum::SumFunction,
+};
 
 /// What a batch cost, and what it risked.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +30,11 @@ impl Report {
         self.failure_log2.min(0.0)
     }
 
-    fn count(&mut self, failure_log2: f64) {
+    pub(crate) fn new() -> Self {
+        Self { rotations: 0, failure_log2: f64::NEG_INFINITY }
+    }
+
+    pub(crate) fn count(&mut self, failure_log2: f64) {
         let (less, more) =
             (self.failure_log2.min(failure_log2), self.failure_log2.max(failure_log2));
         self.failure_log2 = more + (1.0 + (less - more).exp2()).log2();
@@ -51,8 +57,7 @@ enum Task {
 }
 
 impl Task {
-    fn new(params: &Params, gate: &Gate) -> Result<Self> {
-        let inputs = gate.inputs.clone();
+    fn new(params: &Params, gate: &Gate, inputs: Vec<Bit>) -> Result<Self> {
         Ok(match &gate.kind {
             Kind::Sum(function) => Self::Sum(function.clone(), inputs),
             Kind::Not => Self::Done(vec![!&inputs[0]]),
@@ -117,14 +122,15 @@ pub(crate) fn public_constant(engine: &Bootstrapper, bit: bool) -> Bit {
 
 /// The outputs of all gates, in order.
 pub(crate) fn run(engine: &Bootstrapper, gates: &[Gate]) -> Result<(Vec<Bit>, Report)> {
-    for bit in gates.iter().flat_map(|gate| &gate.inputs) {
-        bit.expect(&engine.params, engine.key_id)?;
-    }
-    let mut tasks =
-        gates.iter().map(|gate| Task::new(&engine.params, gate)).collect::<Result<Vec<_>>>()?;
+    let mut report = Report::new();
+    let inputs: Vec<_> = gates.iter().flat_map(|gate| &gate.inputs).cloned().collect();
+    let mut inputs = compact::restore(engine, &inputs, &mut report)?.into_iter();
+    let task = |gate: &Gate| {
+        Task::new(&engine.params, gate, inputs.by_ref().take(gate.inputs.len()).collect())
+    };
+    let mut tasks = gates.iter().map(task).collect::<Result<Vec<_>>>()?;
     let mut outputs = vec![Vec::new(); tasks.len()];
     let mut refreshes = vec![0; tasks.len()];
-    let mut report = Report { rotations: 0, failure_log2: f64::NEG_INFINITY };
     loop {
         let (mut cells, mut owners) = (Vec::new(), Vec::new());
         for (owner, task) in tasks.iter_mut().enumerate() {

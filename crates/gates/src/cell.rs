@@ -5,7 +5,7 @@
 
 use blindgate_base::Result;
 use blindgate_bootstrap::{
-    Bootstrapper, Job, Params, Rotated,
+    Bootstrapper, Job, Params, Rotated, Table,
     noise::{Noise, NoiseSum},
 };
 use blindgate_lattice::Lwe;
@@ -73,15 +73,8 @@ impl Cell {
     }
 
     /// The result of the [job](Self::job), with its noise.
-    pub(crate) fn outputs(&self, params: &Params, Rotated { tag, outputs }: Rotated) -> Vec<Bit> {
-        let variance = |output| params.noise().output(&self.rotation.table, output).bound();
-        let noise =
-            |output| tag.map_or(Noise::NONE, |tag| Noise { variance: variance(output), tag });
-        outputs
-            .into_iter()
-            .enumerate()
-            .map(|(output, lwe)| Bit::new(params, lwe, noise(output)))
-            .collect()
+    pub(crate) fn outputs(&self, params: &Params, rotated: Rotated) -> Vec<Bit> {
+        outputs(params, &self.rotation.table, rotated)
     }
 
     fn first_input(&self, place: usize) -> &Bit {
@@ -95,4 +88,19 @@ impl Cell {
         let noises = self.inputs.iter().enumerate().map(|(place, bit)| noise(place, bit));
         self.rotation.weights.iter().copied().zip(noises).collect()
     }
+}
+
+/// The outputs of a rotation as bits, with their noise.
+pub(crate) fn outputs(
+    params: &Params,
+    table: &Table,
+    Rotated { tag, outputs }: Rotated,
+) -> Vec<Bit> {
+    let variance = |output| params.noise().output(table, output).bound();
+    let noise = |output| tag.map_or(Noise::NONE, |tag| Noise { variance: variance(output), tag });
+    outputs
+        .into_iter()
+        .enumerate()
+        .map(|(output, lwe)| Bit::new(params, lwe, noise(output)))
+        .collect()
 }

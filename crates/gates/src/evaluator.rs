@@ -2,11 +2,11 @@
 
 use std::{fmt, sync::Arc};
 
-use blindgate_base::Result;
+use blindgate_base::{ReadOptions, Result};
 use blindgate_bootstrap::{Bootstrapper, Params, noise::Variance};
 use blindgate_lattice::KeyId;
 
-use crate::{Bit, Gate, Report, batch, gate::Kind, keys::describe};
+use crate::{Bit, Gate, Report, batch, compact, gate::Kind, keys::describe};
 
 /// Evaluates gates on encrypted bits. It holds no secret, threads can share it, and clones are cheap.
 ///
@@ -29,6 +29,26 @@ impl Evaluator {
     /// The identity of the secret key.
     pub fn key_id(&self) -> KeyId {
         self.0.key_id
+    }
+
+    /// Options that read only files of this key.
+    pub fn read_options(&self) -> ReadOptions {
+        self.params().read_options(self.key_id())
+    }
+
+    /// Makes results small for their way back: under 1 KB each, in place of 6 KB or more. That takes a
+    /// key switch each, and no rotation. They decrypt within the failure bound.
+    pub fn compact(&self, bits: &[Bit]) -> Result<Vec<Bit>> {
+        compact::compact(&self.0, bits)
+    }
+
+    /// Gives [compact](Evaluator::compact) bits their ordinary form again, with one rotation each. Other
+    /// bits come back as they are.
+    ///
+    /// Every call of a gate does this to its compact inputs, as a gate of its own. So call it yourself
+    /// for a bit that goes into several calls.
+    pub fn restore(&self, bits: &[Bit]) -> Result<Vec<Bit>> {
+        compact::restore(&self.0, bits, &mut Report::new())
     }
 
     /// The stages of a bootstrap, for measuring them.

@@ -2,16 +2,30 @@
 
 use std::{fmt, sync::Arc};
 
-use blindgate_base::{Result, ensure};
-use blindgate_bootstrap::{BootstrapKey, Bootstrapper, Params, SecretKeys, noise::Noise};
-use blindgate_lattice::{KeyId, LweKey, Random, Seed};
+use blindgate_base::{
+    ReadOptions, Result, ensure,
+    file::{Codec, Contents, Kind},
+    serde_as_file, stored,
+};
+use blindgate_bootstrap::{BootstrapKey, Bootstrapper, Params, SecretKeys};
+use blindgate_lattice::{KeyId, LweKey, MaskSeed, MessageModulus, Random, Seed};
 use blindgate_poly::{Backend, Ffnt};
 
-use crate::{Bit, Evaluator, bit::encode};
+use crate::{Bit, Evaluator, PublicKey, bit::encode};
 
 /// Encrypts and decrypts bits. It stays with the client.
 ///
 /// Clones share one copy, which is wiped when the last is dropped. `Debug` shows nothing secret.
+///
+/// [`write_to`](SecretKey::write_to) stores it **unencrypted**. It does not implement serde's traits, so
+/// deriving them on a struct cannot leak it:
+///
+/// ```compile_fail,E0277
+/// # use blindgate_base::with_serde::serde::Serialize;
+/// fn leak(key: blindgate_gates::SecretKey) -> impl Serialize {
+///     key
+/// }
+/// ```
 #[derive(Clone)]
 pub struct SecretKey(Arc<SecretKeys>);
 
@@ -37,19 +51,41 @@ impl SecretKey {
         self.0.bootstrap_key().map(EvaluationKey)
     }
 
+    /// The key with which anyone can encrypt for this one. Every call gives the same one.
+    pub fn public_key(&self) -> Result<PublicKey> {
+        self.0.public_key().map(PublicKey)
+    }
+
     /// Encrypts a bit, with new entropy from the operating system.
     pub fn encrypt(&self, bit: bool) -> Result<Bit> {
-        self.encrypt_with(bit, &mut Random::from_entropy()?)
+        Ok(self.encrypt_bits(&[bit])?.remove(0))
+    }
+
+    /// Encrypts many bits. They share one seed, so in a [`Bundle`](crate::Bundle) they take 4 bytes each.
+    pub fn encrypt_bits(&self, bits: &[bool]) -> Result<Vec<Bit>> {
+        self.encrypt_with(bits, &mut Random::from_entropy()?)
     }
 
     /// Encrypts reproducibly, for tests.
     #[doc(hidden)]
-    pub fn encrypt_with(&self, bit: bool, random: &mut Random) -> Result<Bit> {
-        let params = self.params();
-        let lwe = self.lwe_key().encrypt(encode(params, bit), params.fresh_sigma(), random)?;
-        // The mask is uniform, so two of its words make a hash of it.
-        let tag = u64::from(lwe.mask()[0]) << 32 | u64::from(lwe.mask()[1]);
-        Ok(Bit::new(params, lwe, Noise { variance: params.noise().fresh().bound(), tag }))
+    pub fn encrypt_with(&self, bits: &[bool], random: &mut Random) -> Result<Vec<Bit>> {
+        ensure!(
+            u32::try_from(bits.len()).is_ok(),
+            InvalidArgument,
+            "one call encrypts fewer than 2^32 bits"
+        );
+        let (params, seed) = (self.params(), random.seed());
+        let encrypt = |(&bit, stream)| {
+            let mask = MaskSeed { seed: seed.clone(), stream };
+            let lwe = self.lwe_key().encrypt_seeded(
+                encode(params, bit),
+                params.fresh_sigma(),
+                mask,
+                random,
+            )?;
+            Ok(Bit::fresh(params, lwe))
+        };
+        bits.iter().zip(0..=u32::MAX).map(encrypt).collect()
     }
 
     /// Decrypts a bit. One of another key is an error.
@@ -58,9 +94,22 @@ impl SecretKey {
     /// give away the key.
     pub fn decrypt(&self, bit: &Bit) -> Result<bool> {
         bit.expect(self.params(), self.id())?;
+        if bit.is_compact() {
+            return Ok(MessageModulus::new(2)?.decode(self.0.small.phase(bit.lwe())?) == 1);
+        }
         let message = self.params().message_modulus().decode(self.lwe_key().phase(bit.lwe())?);
         ensure!(message <= 1, Corrupt, "the ciphertext holds neither 0 nor 1");
         Ok(message == 1)
+    }
+
+    /// Decrypts many bits, as [`decrypt`](SecretKey::decrypt) does.
+    pub fn decrypt_bits(&self, bits: &[Bit]) -> Result<Vec<bool>> {
+        bits.iter().map(|bit| self.decrypt(bit)).collect()
+    }
+
+    /// Options that read only files of this key.
+    pub fn read_options(&self) -> ReadOptions {
+        self.params().read_options(self.id())
     }
 
     /// The parameters.
@@ -129,6 +178,30 @@ impl PrepareOptions {
         self
     }
 }
+
+/// Stores a key as the lower layer's key that it wraps.
+macro_rules! stored_as {
+    ($name:ident, $inner:ty) => {
+        impl Codec for $name {
+            const KIND: Kind = <$inner>::KIND;
+
+            fn encode(&self, params: &mut Vec<u8>, payload: &mut Vec<u8>) -> KeyId {
+                self.0.encode(params, payload)
+            }
+
+            fn decode(file: &mut Contents, options: &ReadOptions) -> Result<Self> {
+                <$inner>::decode(file, options).map(|key| Self(key.into()))
+            }
+        }
+        stored!($name);
+    };
+}
+
+stored_as!(SecretKey, SecretKeys);
+stored_as!(EvaluationKey, BootstrapKey);
+stored_as!(PublicKey, blindgate_bootstrap::PublicKey);
+serde_as_file!(EvaluationKey);
+serde_as_file!(PublicKey);
 
 /// The `Debug` form of anything that belongs to a key.
 pub(crate) fn describe(

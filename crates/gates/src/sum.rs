@@ -3,10 +3,7 @@
 use std::collections::BTreeSet;
 
 use blindgate_base::{Error, ErrorKind, Result, ensure};
-use blindgate_bootstrap::{
-    Params, Table,
-    noise::{Noise, NoiseSum},
-};
+use blindgate_bootstrap::{Params, Table};
 
 use crate::bit::encode;
 
@@ -113,13 +110,9 @@ impl SumFunction {
             model.rotation_limit(1)
         );
         if self.outputs > 1 {
-            let Rotation { weights, table } = Self::identity().widest_rotation(params)?;
             for output in 0..self.outputs {
-                let noise =
-                    Noise { variance: model.output(&rotation.table, output).bound(), tag: 0 };
                 ensure!(
-                    model.failure_log2(&table, &NoiseSum::from_iter([(weights[0], noise)]))
-                        <= model.refresh_limit(),
+                    model.can_refresh(model.output(&rotation.table, output).bound()),
                     NoiseBudget,
                     "the gate passes the noise budget of {name}: output {output} would be too noisy to use"
                 );

@@ -36,6 +36,12 @@ impl Sigma {
         self.0
     }
 
+    /// The top bytes of a 64-bit word that matter under this noise: down to a quarter of it or less.
+    #[doc(hidden)]
+    pub fn body_bytes(self) -> usize {
+        (1..8).find(|bytes| self.0 * (1u64 << (8 * bytes)) as f64 >= 4.0).unwrap_or(8)
+    }
+
     /// The deviation in units of a word of `bits` bits. Less than one unit would round to next to no
     /// noise and give the key away, so it is refused.
     #[doc(hidden)]

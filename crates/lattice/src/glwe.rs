@@ -5,7 +5,7 @@ use std::fmt;
 use blindgate_base::{Result, ensure};
 use blindgate_poly::{Degree, Kernel, Poly, SecretMultiplier, Shape};
 
-use crate::{Dimension, KeyId, Lwe, LweKey, Random, Sigma};
+use crate::{Dimension, KeyId, Lwe, LweKey, MaskSeed, Random, Sigma};
 
 /// The number k of polynomials in a GLWE key, and in the masks under it. Ring-LWE has rank 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,11 +81,12 @@ impl GlweKey {
     /// Encrypts a torus polynomial.
     pub fn encrypt(&self, message: &Poly<u64>, sigma: Sigma, random: &mut Random) -> Result<Glwe> {
         self.degree.expect(message.degree())?;
-        let mask = random_mask(self.rank(), self.degree, random);
+        let mask_seed = MaskSeed { seed: random.seed(), stream: 0 };
+        let mask = random_mask(self.rank(), self.degree, &mut mask_seed.random());
         let mut body = message.clone();
         random.add_noise(sigma, body.coefficients_mut())?;
         self.add_dot(&mask, &mut body);
-        Glwe::from_parts(self.flat.id(), mask, body)
+        Ok(Glwe { mask_seed: Some(mask_seed), ..Glwe::from_parts(self.flat.id(), mask, body)? })
     }
 
     /// The encrypted polynomial plus its noise. The noise says much about the key: keep it secret.
@@ -121,6 +122,8 @@ pub struct Glwe {
     pub(crate) key: KeyId,
     /// The mask, then the body.
     pub(crate) polys: Vec<Poly<u64>>,
+    /// A fresh mask keeps its seed, and is stored as that.
+    pub(crate) mask_seed: Option<MaskSeed>,
 }
 
 impl Glwe {
@@ -129,7 +132,7 @@ impl Glwe {
         Dimension::new(Rank::new(mask.len())?.0 * body.degree().get())?;
         mask.iter().try_for_each(|poly| body.degree().expect(poly.degree()))?;
         mask.push(body);
-        Ok(Self { key, polys: mask })
+        Ok(Self { key, polys: mask, mask_seed: None })
     }
 
     /// A **public** polynomial in the form of a ciphertext, with no mask and no noise.
@@ -160,6 +163,7 @@ impl Glwe {
     /// Adds `factor` times another ciphertext, and with it `factor` times its noise.
     pub fn add_multiple(&mut self, factor: i32, other: &Self) -> Result<()> {
         other.expect(self.key, Rank(self.mask().len()), self.body().degree())?;
+        self.mask_seed = None;
         for (sum, term) in self.polys.iter_mut().zip(&other.polys) {
             for (sum, term) in sum.coefficients_mut().iter_mut().zip(term.coefficients()) {
                 *sum = sum.wrapping_add(term.wrapping_mul(factor as u64));
@@ -171,7 +175,11 @@ impl Glwe {
     /// An encryption of the message times X^`power`, with no more noise.
     #[must_use]
     pub fn rotated(&self, power: usize) -> Self {
-        Self { key: self.key, polys: self.polys.iter().map(|poly| poly.rotated(power)).collect() }
+        Self {
+            key: self.key,
+            polys: self.polys.iter().map(|poly| poly.rotated(power)).collect(),
+            mask_seed: None,
+        }
     }
 
     /// Sample extraction: one coefficient of the message as an LWE ciphertext, with no more noise.
@@ -187,7 +195,7 @@ impl Glwe {
         }
         let body = self.body().coefficients()[index % degree];
         let body = if index & degree == 0 { body } else { body.wrapping_neg() };
-        Lwe { key: self.key, mask, body }
+        Lwe { key: self.key, mask, body, mask_seed: None }
     }
 
     pub(crate) fn expect(&self, key: KeyId, Rank(k): Rank, degree: Degree) -> Result<()> {

@@ -21,20 +21,28 @@
 
 #![forbid(unsafe_code)]
 
+mod files;
 mod gadget;
 mod gaussian;
 mod glwe;
 mod lwe;
 mod random;
 mod rgsw;
+mod rows;
 mod torus;
 
+pub use blindgate_base::KeyId;
 pub use gadget::{BaseLog, Gadget, Levels};
 pub use gaussian::Sigma;
 pub use glwe::{Glwe, GlweKey, Rank};
-pub use lwe::{Dimension, KeyId, Lwe, LweKey};
+pub use lwe::{Dimension, Lwe, LweKey};
 pub use random::Random;
 pub use rgsw::{PreparedRgsw, Rgsw};
 pub use torus::{MessageModulus, Torus};
 #[doc(hidden)]
-pub use {lwe::check_key_size, random::Seed};
+pub use {
+    files::{put_words, words},
+    lwe::check_key_size,
+    random::{MaskSeed, Seed},
+    rows::{GlwePublicKey, RowLayout},
+};

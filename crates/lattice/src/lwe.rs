@@ -5,7 +5,7 @@ use std::fmt;
 use blindgate_base::{Result, ensure};
 use zeroize::Zeroizing;
 
-use crate::{Random, Sigma, Torus};
+use crate::{KeyId, MaskSeed, Random, Sigma, Torus};
 
 /// The length n of an LWE key, and of the masks under it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,35 +38,6 @@ pub fn check_key_size(bytes: f64) -> Result<()> {
     Ok(())
 }
 
-/// The public name of a secret key. It catches mix-ups, and authenticates nothing.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct KeyId([u8; 16]);
-
-impl KeyId {
-    /// Refuses a ciphertext of another key.
-    #[doc(hidden)]
-    pub fn expect(self, found: KeyId) -> Result<()> {
-        ensure!(
-            self == found,
-            KeyMismatch,
-            "the ciphertext belongs to key {found}, not to key {self}"
-        );
-        Ok(())
-    }
-}
-
-impl fmt::Display for KeyId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}", u128::from_be_bytes(self.0))
-    }
-}
-
-impl fmt::Debug for KeyId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self, f)
-    }
-}
-
 /// A secret LWE key. It is wiped when dropped, and `Debug` shows only its identity.
 pub struct LweKey {
     id: KeyId,
@@ -85,9 +56,16 @@ impl LweKey {
     /// A key from another distribution, under a new identity.
     #[doc(hidden)]
     pub fn from_coefficients(coefficients: Zeroizing<Vec<i8>>, random: &mut Random) -> Self {
-        let mut id = KeyId([0; 16]);
-        random.fill_bytes(&mut id.0);
-        Self { id, coefficients }
+        let mut id = [0; 16];
+        random.fill_bytes(&mut id);
+        Self { id: KeyId::from_bytes(id), coefficients }
+    }
+
+    /// The same key under another identity.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_id(self, id: KeyId) -> Self {
+        Self { id, ..self }
     }
 
     /// The identity that this key's ciphertexts carry.
@@ -102,11 +80,22 @@ impl LweKey {
 
     /// Encrypts a torus value.
     pub fn encrypt<T: Torus>(&self, value: T, sigma: Sigma, random: &mut Random) -> Result<Lwe<T>> {
-        let mut mask = vec![T::default(); self.coefficients.len()];
-        random.fill(&mut mask);
-        let mut body = [self.add_dot(value, &mask)];
-        random.add_noise(sigma, &mut body)?;
-        Ok(Lwe { key: self.id, mask, body: body[0] })
+        self.encrypt_seeded(value, sigma, MaskSeed { seed: random.seed(), stream: 0 }, random)
+    }
+
+    /// The same with a given mask, which must never be used again.
+    #[doc(hidden)]
+    pub fn encrypt_seeded<T: Torus>(
+        &self,
+        value: T,
+        sigma: Sigma,
+        mask_seed: MaskSeed,
+        random: &mut Random,
+    ) -> Result<Lwe<T>> {
+        let mut ciphertext = Lwe::seeded(self.id, self.dimension(), mask_seed, value);
+        random.add_noise(sigma, std::slice::from_mut(&mut ciphertext.body))?;
+        ciphertext.body = self.add_dot(ciphertext.body, &ciphertext.mask);
+        Ok(ciphertext)
     }
 
     /// The encrypted value plus its noise. The noise says much about the key: keep it secret.
@@ -141,18 +130,32 @@ pub struct Lwe<T> {
     pub(crate) key: KeyId,
     pub(crate) mask: Vec<T>,
     pub(crate) body: T,
+    /// A fresh mask keeps its seed, and is stored as that.
+    pub(crate) mask_seed: Option<MaskSeed>,
 }
 
 impl<T: Torus> Lwe<T> {
     /// A ciphertext from its words.
     pub fn from_parts(key: KeyId, mask: Vec<T>, body: T) -> Result<Self> {
         Dimension::new(mask.len())?;
-        Ok(Self { key, mask, body })
+        Ok(Self { key, mask, body, mask_seed: None })
+    }
+
+    #[doc(hidden)]
+    pub fn seeded(key: KeyId, dimension: Dimension, mask_seed: MaskSeed, body: T) -> Self {
+        let mut mask = vec![T::default(); dimension.0];
+        mask_seed.random().fill(&mut mask);
+        Self { key, mask, body, mask_seed: Some(mask_seed) }
+    }
+
+    #[doc(hidden)]
+    pub fn mask_seed(&self) -> Option<&MaskSeed> {
+        self.mask_seed.as_ref()
     }
 
     /// A **public** value in the form of a ciphertext, with no mask and no noise.
     pub fn public(key: KeyId, dimension: Dimension, value: T) -> Self {
-        Self { key, mask: vec![T::default(); dimension.0], body: value }
+        Self { key, mask: vec![T::default(); dimension.0], body: value, mask_seed: None }
     }
 
     /// The identity of the key that decrypts this.
@@ -178,6 +181,7 @@ impl<T: Torus> Lwe<T> {
     /// Adds `factor` times another ciphertext, and with it `factor` times its noise.
     pub fn add_multiple(&mut self, factor: i32, other: &Self) -> Result<()> {
         other.expect(self.key, self.dimension())?;
+        self.mask_seed = None;
         let factor = T::truncate(factor as u64);
         self.mask.iter_mut().zip(&other.mask).for_each(|(a, &b)| *a = a.add_product(factor, b));
         self.body = self.body.add_product(factor, other.body);
@@ -191,6 +195,7 @@ impl<T: Torus> Lwe<T> {
 
     /// Multiplies the value and the noise by `factor`.
     pub fn scale(&mut self, factor: i32) {
+        self.mask_seed = None;
         for word in self.mask.iter_mut().chain([&mut self.body]) {
             *word = T::default().add_product(T::truncate(factor as u64), *word);
         }
@@ -205,7 +210,7 @@ impl<T: Torus> Lwe<T> {
     #[doc(hidden)]
     pub fn map<U>(&self, mut convert: impl FnMut(T) -> U) -> Lwe<U> {
         let mask = self.mask.iter().map(|&word| convert(word)).collect();
-        Lwe { key: self.key, mask, body: convert(self.body) }
+        Lwe { key: self.key, mask, body: convert(self.body), mask_seed: None }
     }
 
     /// Refuses a ciphertext of another key or length.

@@ -34,6 +34,11 @@ impl Seed {
         seed
     }
 
+    /// The bytes, which are as secret as the seed.
+    pub fn bytes(&self) -> &[u8; 32] {
+        &self.0
+    }
+
     /// A seed that shares nothing with this one, nor with that of another purpose or context.
     #[must_use]
     pub fn derive(&self, purpose: &'static str, context: &[u8]) -> Self {
@@ -65,6 +70,20 @@ impl Seed {
 impl fmt::Debug for Seed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Seed").finish_non_exhaustive()
+    }
+}
+
+/// Where a mask comes from: a public seed, and one of its streams.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct MaskSeed {
+    pub seed: Seed,
+    pub stream: u32,
+}
+
+impl MaskSeed {
+    pub(crate) fn random(&self) -> Random {
+        self.seed.stream(self.stream as usize)
     }
 }
 

@@ -2,16 +2,16 @@
 
 use std::fmt;
 
-use blindgate_base::{Result, ensure};
+use blindgate_base::{Result, ensure, file::Fields};
 use blindgate_poly::{Degree, Multiplier, Poly, Shape, TorusSpectrum};
-use zeroize::Zeroize;
 
-use crate::{Gadget, Glwe, GlweKey, KeyId, Random, Rank, Seed, Sigma, glwe::random_mask};
+use crate::{Gadget, Glwe, GlweKey, KeyId, Random, Rank, RowLayout, Sigma, rows::Rows};
 
 /// An RGSW ciphertext of a small polynomial m.
 ///
 /// It has a GLWE row for each key polynomial S and gadget weight g, which encrypts −m·g·S, and then
-/// one of m·g for each weight. The masks are kept as one public seed.
+/// one of m·g for each weight. The masks are kept as one public seed, and the bodies are rounded to
+/// a quarter of the noise or less.
 ///
 /// ```
 /// use blindgate_lattice::{BaseLog, Gadget, GlweKey, Levels, MessageModulus, Random, Rank, Rgsw, Sigma};
@@ -35,11 +35,8 @@ use crate::{Gadget, Glwe, GlweKey, KeyId, Random, Rank, Seed, Sigma, glwe::rando
 /// ```
 #[derive(Clone)]
 pub struct Rgsw {
-    key: KeyId,
-    rank: Rank,
-    gadget: Gadget,
-    mask_seed: Seed,
-    bodies: Vec<Poly<u64>>,
+    pub(crate) gadget: Gadget,
+    pub(crate) rows: Rows,
 }
 
 impl Rgsw {
@@ -51,48 +48,33 @@ impl Rgsw {
         sigma: Sigma,
         random: &mut Random,
     ) -> Result<Self> {
-        let (rank, degree) = (key.rank(), key.degree());
-        degree.expect(message.degree())?;
-        let mask_seed = random.seed();
-        let mut encrypt_row = |row: usize| {
-            let (component, weight) = (row / gadget.levels(), gadget.weight(row % gadget.levels()));
-            let mut mask = random_mask(rank, degree, &mut mask_seed.stream(row));
-            let mut body = Poly::zero(degree);
-            random.add_noise(sigma, body.coefficients_mut())?;
-            // Taking m·g off a mask polynomial, for the product only, puts −m·g·S into the body.
-            let (target, factor) = match mask.get_mut(component) {
-                Some(poly) => (poly, weight.wrapping_neg()),
-                None => (&mut body, weight),
-            };
-            for (word, &m) in target.coefficients_mut().iter_mut().zip(message.coefficients()) {
+        key.degree().expect(message.degree())?;
+        let (k, levels) = (key.rank().0, gadget.levels());
+        let rows = Rows::encrypt(key, (k + 1) * levels, sigma, random, |row, polys| {
+            let (component, weight) = (row / levels, gadget.weight(row % levels));
+            let factor = if component < k { weight.wrapping_neg() } else { weight };
+            for (word, &m) in
+                polys[component].coefficients_mut().iter_mut().zip(message.coefficients())
+            {
                 *word = word.wrapping_add(factor.wrapping_mul(m as u64));
             }
-            key.add_dot(&mask, &mut body);
-            mask.get_mut(component).into_iter().for_each(|poly| poly.coefficients_mut().zeroize());
-            Ok(body)
-        };
-        let bodies =
-            (0..(rank.0 + 1) * gadget.levels()).map(&mut encrypt_row).collect::<Result<_>>()?;
-        Ok(Self { key: key.as_lwe_key().id(), rank, gadget, mask_seed, bodies })
+        })?;
+        Ok(Self { gadget, rows })
     }
 
     /// The identity of the key that this is encrypted under.
     pub fn key_id(&self) -> KeyId {
-        self.key
+        self.rows.layout.key
     }
 
     /// The shape to plan a [`Multiplier`] for, to [`prepare`](Rgsw::prepare) this.
     pub fn shape(&self) -> Result<Shape> {
-        self.gadget.product_shape(self.rank, self.degree())
+        self.gadget.product_shape(self.rows.layout.rank, self.rows.layout.degree)
     }
 
     /// The rows, with their masks expanded.
     pub fn rows(&self) -> impl Iterator<Item = Glwe> {
-        self.bodies.iter().enumerate().map(|(row, body)| {
-            let mut polys = random_mask(self.rank, self.degree(), &mut self.mask_seed.stream(row));
-            polys.push(body.clone());
-            Glwe { key: self.key, polys }
-        })
+        self.rows.expand()
     }
 
     /// Transforms the rows, ready to multiply.
@@ -103,22 +85,31 @@ impl Rgsw {
             InvalidArgument,
             "the multiplier is for {planned:?}, not {needed:?}"
         );
-        let mut columns: Vec<_> = (0..=self.rank.0).map(|_| Vec::new()).collect();
+        let mut columns: Vec<_> = (0..=self.rows.layout.rank.0).map(|_| Vec::new()).collect();
         for row in self.rows() {
             for (column, poly) in columns.iter_mut().zip(&row.polys) {
                 column.push(multiplier.torus_spectrum(poly)?);
             }
         }
         Ok(PreparedRgsw {
-            key: self.key,
+            key: self.key_id(),
             gadget: self.gadget,
             multiplier: multiplier.clone(),
             columns,
         })
     }
 
-    fn degree(&self) -> Degree {
-        self.bodies[0].degree()
+    #[doc(hidden)]
+    pub fn encode_rows(&self, out: &mut Vec<u8>) {
+        self.rows.encode(out);
+    }
+
+    #[doc(hidden)]
+    pub fn decode_rows(fields: &mut Fields, layout: RowLayout, gadget: Gadget) -> Result<Self> {
+        Ok(Self {
+            gadget,
+            rows: Rows::decode(fields, layout, (layout.rank.0 + 1) * gadget.levels())?,
+        })
     }
 }
 
@@ -152,7 +143,7 @@ impl PreparedRgsw {
             }
         }
         let polys = self.columns.iter().map(|column| self.multiplier.dot(&spectra, column));
-        Ok(Glwe { key: self.key, polys: polys.collect::<Result<_>>()? })
+        Ok(Glwe { key: self.key, polys: polys.collect::<Result<_>>()?, mask_seed: None })
     }
 
     /// CMUX: `if_one` if this encrypts 1, and `if_zero` if it encrypts 0.
@@ -167,7 +158,7 @@ impl PreparedRgsw {
 
 impl fmt::Debug for Rgsw {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Rgsw").field("key", &self.key).finish_non_exhaustive()
+        f.debug_struct("Rgsw").field("key", &self.key_id()).finish_non_exhaustive()
     }
 }
 

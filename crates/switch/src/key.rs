@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use blindgate_base::{Result, ensure};
+use blindgate_base::{Result, ensure, file::Fields};
 use blindgate_lattice::{
-    Dimension, Gadget, KeyId, Lwe, LweKey, Random, Seed, Sigma, Torus, check_key_size,
+    Dimension, Gadget, KeyId, Lwe, LweKey, Random, Seed, Sigma, Torus, check_key_size, put_words,
+    words,
 };
 use blindgate_poly::{Aligned, Kernel};
 use rayon::prelude::*;
@@ -87,6 +88,27 @@ impl<T: Torus> KeySwitchKey<T> {
             row[n] = self.bodies[index];
         });
         Ok(KeySwitcher { route, rows, kernel })
+    }
+
+    #[doc(hidden)]
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        out.extend(self.mask_seed.bytes());
+        put_words(out, &self.bodies);
+    }
+
+    #[doc(hidden)]
+    pub fn decode(
+        fields: &mut Fields,
+        from: (KeyId, Dimension),
+        to: (KeyId, Dimension),
+        gadget: Gadget,
+    ) -> Result<Self> {
+        let route = Route { from, to, gadget };
+        Ok(Self {
+            route,
+            mask_seed: Seed::from_bytes(fields.array()?),
+            bodies: words(fields, route.rows())?,
+        })
     }
 
     /// One row as a ciphertext, for measuring its noise.

@@ -24,9 +24,12 @@ pub struct NoiseModel {
     degree: Degree,
     /// That of a table with all t slots, which is the least.
     margin: f64,
+    half_t: f64,
     large: f64,
-    small: f64,
+    small: Dimension,
     fresh: Variance,
+    public: Variance,
+    switch_bits: u32,
     key_switch: Variance,
     modulus_switch: Variance,
     /// A rotation's noise from the rows of its key, which is independent between coefficients.
@@ -56,8 +59,11 @@ impl NoiseModel {
         let mut model = Self {
             degree,
             margin: adder.margin(degree),
+            half_t: f64::from(numbers.t.get() / 2),
             large: large.get() as f64,
-            small: steps,
+            small: numbers.small,
+            switch_bits: numbers.switch_bits,
+            public: stages::public_encryption(large.get() as f64, numbers.rotation_sigma),
             fresh: Variance::fixed(sampled(numbers.fresh_sigma, 32)),
             key_switch: match numbers.switch_bits {
                 16 => stages::key_switch::<u16>(large, switch_gadget, switch_sigma),
@@ -85,8 +91,10 @@ impl NoiseModel {
     /// weights 2, 1 and 1. A full adder has the noisiest output, which must be fit to refresh.
     fn least_gate_limit(&self, adder: &Table) -> f64 {
         let mux = self.failure_log2(adder, &self.refreshed_sum([2, 1, 1]));
-        let noisiest =
-            Noise { variance: self.output(adder, 0).bound.max(self.fresh.bound), tag: 0 };
+        let noisiest = Noise {
+            variance: self.output(adder, 0).bound.max(self.fresh.bound).max(self.public.bound),
+            tag: 0,
+        };
         let refresh = self.failure_log2(adder, &NoiseSum::from_iter([(1, noisiest)]));
         // The last term is room for rounding.
         (mux - ROTATION_SHARE_LOG2).max(refresh - REFRESH_SHARE_LOG2) + 1e-9
@@ -95,6 +103,11 @@ impl NoiseModel {
     /// The noise of a bit that the secret key has just encrypted.
     pub fn fresh(&self) -> Variance {
         self.fresh
+    }
+
+    /// The noise of a bit that the public key has just encrypted.
+    pub fn public_key(&self) -> Variance {
+        self.public
     }
 
     /// The noise of a gate's result, if it has only one.
@@ -158,8 +171,8 @@ impl NoiseModel {
             return Variance::default();
         }
         let gain = squares + self.large * (squares + shared) / 4.0;
-        let spread =
-            1.0 / self.small + (3.0 * magnitudes * magnitudes / squares - 2.0) / self.large;
+        let spread = 1.0 / self.small.get() as f64
+            + (3.0 * magnitudes * magnitudes / squares - 2.0) / self.large;
         let gain = Variance::varying(gain, spread);
         let from_words = Variance {
             expected: self.per_word.expected * gain.expected,
@@ -184,6 +197,40 @@ impl NoiseModel {
     pub fn failure_log2(&self, table: &Table, sum: &NoiseSum) -> f64 {
         let entering = sum.variance() + self.key_switch.bound + self.modulus_switch.bound;
         failure_log2(table.margin(self.degree) - sum.drift(self.shared), entering)
+    }
+
+    /// Whether a bit with this variance can be refreshed within the limit for that. A refresh scales it
+    /// by t/2, to fill two slots.
+    #[doc(hidden)]
+    pub fn can_refresh(&self, variance: f64) -> bool {
+        self.compact_failure_log2(variance, self.degree.get().ilog2() + 1) <= self.refresh_limit()
+    }
+
+    /// The fewest bits of modulus for the compact form of a bit with this variance. It aims far below
+    /// the limit, since results come in large numbers. At worst it is the rotation's own modulus.
+    #[doc(hidden)]
+    pub fn compact_bits(&self, variance: f64) -> u32 {
+        let most = self.degree.get().ilog2() + 1;
+        (2..most)
+            .find(|&bits| self.compact_failure_log2(variance, bits) <= self.gate_limit - 32.0)
+            .unwrap_or(most)
+    }
+
+    /// The noise of the compact form, modulo 2^`bits`, of a bit with this noise.
+    #[doc(hidden)]
+    pub fn compact(&self, bit: Variance, bits: u32) -> Variance {
+        bit * self.half_t.powi(2)
+            + self.key_switch
+            + stages::modulus_switch(self.small, self.switch_bits, bits)
+    }
+
+    /// A bound on the probability that this compact form decrypts or rotates to the wrong bit.
+    #[doc(hidden)]
+    pub fn compact_failure_log2(&self, variance: f64, bits: u32) -> f64 {
+        let drift = self.half_t * (libm::ldexp(1.0, -33) + self.shared * variance.sqrt());
+        // A phase of exactly 1/4 is wrong, and takes in half a step of error.
+        let margin = 0.25 - libm::ldexp(0.5, -(bits as i32)) - drift;
+        failure_log2(margin, self.compact(Variance::fixed(variance), bits).bound)
     }
 
     pub(crate) fn gate_limit(&self) -> f64 {

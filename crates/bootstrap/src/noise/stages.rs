@@ -3,7 +3,7 @@
 use blindgate_lattice::{Dimension, Gadget, Rank, Sigma, Torus};
 use blindgate_poly::Degree;
 
-use super::Variance;
+use super::{KEY_DEVIATIONS, Variance};
 
 /// What an external product or a CMUX adds to each coefficient, for an RGSW encryption of a bit. The
 /// bit is taken to be 1, which is the noisier case.
@@ -64,7 +64,22 @@ pub(super) fn modulus_switch(small: Dimension, word_bits: u32, bits: u32) -> Var
 /// The number of noise samples that an external product sums, and the variance of that sum.
 pub(super) fn rgsw_noise(rank: Rank, degree: Degree, gadget: Gadget, sigma: Sigma) -> (f64, f64) {
     let samples = ((rank.get() + 1) * gadget.levels() * degree.get()) as f64;
-    (samples, samples * uniform_digit(gadget) * sampled(sigma, 64))
+    (samples, samples * uniform_digit(gadget) * stored_row(sigma))
+}
+
+/// The noise of a GLWE row of a key, whose body is rounded to the bytes that matter.
+fn stored_row(sigma: Sigma) -> f64 {
+    sampled(sigma, 64) + rounding(8 * sigma.body_bytes() as u32)
+}
+
+/// The noise of a public-key encryption: the key's own through the sender's binary polynomials, and the
+/// sender's noise and rounding through the key.
+pub(super) fn public_encryption(large: f64, sigma: Sigma) -> Variance {
+    // Half of the first term is one sum of noises, which a key may have at many times its mean square.
+    let half = stored_row(sigma) * large / 4.0;
+    let from_key = Variance::varying(half, 2.0 / large)
+        + Variance { expected: half, bound: half * KEY_DEVIATIONS.powi(2) };
+    from_key + through_key(sampled(sigma, 64) + rounding(32), large)
 }
 
 /// An error in every word of a ciphertext, as its phase sees it: half of the key's bits are 1.

@@ -26,9 +26,9 @@ use crate::noise::FAILURE_LOG2;
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct ParamsBuilder {
-    numbers: Numbers,
-    allow_insecure: bool,
-    allow_frequent_failures: bool,
+    pub(super) numbers: Numbers,
+    pub(super) allow_insecure: bool,
+    pub(super) allow_frequent_failures: bool,
 }
 
 impl Params {
@@ -97,6 +97,12 @@ impl ParamsBuilder {
     pub fn build(&self) -> Result<Params> {
         check_sizes(&self.numbers)?;
         let preset = Params::presets().find(|preset| *preset.numbers() == self.numbers);
+        // A released preset keeps working, whatever later estimates say of it.
+        if let Some(preset) =
+            preset.as_ref().filter(|preset| !preset.name().starts_with("insecure"))
+        {
+            return Ok(preset.clone());
+        }
         let params = Params::new(preset.map_or("custom", |preset| preset.name()), self.numbers)?;
 
         let ((part, bits), failure) = (security::weakest(&self.numbers), params.failure_log2());
@@ -131,7 +137,7 @@ fn check_sizes(numbers: &Numbers) -> Result<()> {
         "the message modulus must be even and from 6 to N = {degree}, not {t}"
     );
     ensure!(
-        bits <= 32,
+        bits == 16 || bits == 32,
         InvalidArgument,
         "the key switch has 16-bit or 32-bit words, not {bits}-bit"
     );
@@ -150,9 +156,5 @@ fn check_sizes(numbers: &Numbers) -> Result<()> {
     Dimension::new(numbers.large())?;
     numbers.fresh_sigma.in_units(32)?;
     numbers.switch_sigma.in_units(bits)?;
-
-    let width = numbers.rank.get() + 1;
-    let rotation = 8.0 * (width * width * numbers.rotation_gadget.levels()) as f64 * degree as f64;
-    let switch = f64::from(bits / 8) * (numbers.large() * numbers.switch_gadget.levels()) as f64;
-    check_key_size((rotation + switch) * numbers.small.get() as f64)
+    check_key_size(numbers.prepared_bytes())
 }

@@ -1,13 +1,14 @@
 //! Validated sets of parameters.
 
 mod builder;
+mod files;
 mod presets;
 mod security;
 
 use std::{fmt, sync::Arc};
 
 use blindgate_base::{Result, ensure};
-use blindgate_lattice::{Dimension, Gadget, MessageModulus, Rank, Sigma};
+use blindgate_lattice::{Dimension, Gadget, KeyId, MessageModulus, Rank, Sigma};
 use blindgate_poly::Degree;
 
 pub use self::builder::ParamsBuilder;
@@ -51,23 +52,13 @@ impl Numbers {
         self.rank.get() * self.degree.get()
     }
 
-    /// Every number, as eight little-endian bytes each.
-    pub(crate) fn to_bytes(self) -> Vec<u8> {
-        let words = [
-            self.t.get().into(),
-            self.fresh_sigma.get().to_bits(),
-            self.rank.get() as u64,
-            self.degree.get() as u64,
-            self.rotation_sigma.get().to_bits(),
-            self.rotation_gadget.base_log().into(),
-            self.rotation_gadget.levels() as u64,
-            self.small.get() as u64,
-            self.switch_sigma.get().to_bits(),
-            self.switch_gadget.base_log().into(),
-            self.switch_gadget.levels() as u64,
-            self.switch_bits.into(),
-        ];
-        words.into_iter().flat_map(u64::to_le_bytes).collect()
+    /// The size of the evaluation key, prepared for the FFNT.
+    pub(crate) fn prepared_bytes(&self) -> f64 {
+        let polys = (self.rank.get() + 1).pow(2) * self.rotation_gadget.levels();
+        let rotation = 8.0 * polys as f64 * self.degree.get() as f64 * self.small.get() as f64;
+        let row =
+            f64::from(self.switch_bits / 8) * (self.small.get() + 1).next_multiple_of(32) as f64;
+        rotation + row * (self.large() * self.switch_gadget.levels()) as f64
     }
 }
 
@@ -114,6 +105,18 @@ impl Params {
     #[doc(hidden)]
     pub fn dimension(&self) -> Dimension {
         Dimension::new(self.numbers().large()).expect("validation bounds the large key")
+    }
+
+    #[doc(hidden)]
+    pub fn degree(&self) -> Degree {
+        self.numbers().degree
+    }
+
+    /// The identity and the dimension of the small key that goes with a large one.
+    #[doc(hidden)]
+    pub fn small_key(&self, large: KeyId) -> (KeyId, Dimension) {
+        let hash = blake3::derive_key("blindgate small key identity", &large.to_bytes());
+        (KeyId::from_bytes(hash.as_chunks().0[0]), self.numbers().small)
     }
 
     /// Refuses something made under other parameters.
