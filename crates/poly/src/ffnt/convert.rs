@@ -2,6 +2,8 @@
 //!
 //! The conversions are spelled in bit operations, because AVX2 has none between `i64` and `f64`.
 
+use bytemuck::Zeroable;
+
 use super::complex::Stored;
 use crate::vector::{ROUNDER, Vector, power_of_two};
 
@@ -34,19 +36,24 @@ pub(super) fn to_wide_integer(value: f64) -> u64 {
     (high.to_bits() << 32).wrapping_add(to_integer(value - (high - ROUNDER) * power_of_two(32)))
 }
 
+// In both directions, the product with `scale` is a vector operation in the loop. That makes the compiler
+// vectorise the conversion lane by lane, and not across iterations with many shuffles.
+
 /// Makes coefficient j a real part, and coefficient j + N/2 its imaginary part (X^(N/2) becomes i).
 #[inline(always)]
 pub(super) fn fold<V: Vector, T: Copy>(
     coefficients: &[T],
     folded: &mut [Stored<V>],
+    scale: f64,
     convert: impl Fn(T) -> f64,
 ) {
     let (low, high) = coefficients.split_at(coefficients.len() / 2);
     let halves = low.chunks_exact(V::LANES).zip(high.chunks_exact(V::LANES));
-    for ([re, im], (low, high)) in folded.iter_mut().zip(halves) {
-        for lane in 0..V::LANES {
-            re.as_mut()[lane] = convert(low[lane]);
-            im.as_mut()[lane] = convert(high[lane]);
+    for (stored, (low, high)) in folded.iter_mut().zip(halves) {
+        for (part, coefficients) in stored.iter_mut().zip([low, high]) {
+            let mut lanes = V::Lanes::zeroed();
+            lanes.as_mut().iter_mut().zip(coefficients).for_each(|(lane, &c)| *lane = convert(c));
+            *part = V::load(&lanes).mul(V::splat(scale)).lanes();
         }
     }
 }
@@ -56,14 +63,15 @@ pub(super) fn fold<V: Vector, T: Copy>(
 pub(super) fn unfold<V: Vector, T>(
     folded: &[Stored<V>],
     coefficients: &mut [T],
+    scale: f64,
     write: impl Fn(&mut T, f64),
 ) {
     let (low, high) = coefficients.split_at_mut(coefficients.len() / 2);
     let halves = low.chunks_exact_mut(V::LANES).zip(high.chunks_exact_mut(V::LANES));
-    for (&[re, im], (low, high)) in folded.iter().zip(halves) {
-        for lane in 0..V::LANES {
-            write(&mut low[lane], re.as_ref()[lane]);
-            write(&mut high[lane], im.as_ref()[lane]);
+    for (stored, (low, high)) in folded.iter().zip(halves) {
+        for (part, coefficients) in stored.iter().zip([low, high]) {
+            let lanes = V::load(part).mul(V::splat(scale)).lanes();
+            coefficients.iter_mut().zip(lanes.as_ref()).for_each(|(c, &lane)| write(c, lane));
         }
     }
 }

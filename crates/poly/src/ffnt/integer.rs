@@ -59,8 +59,8 @@ impl IntegerMultiplier {
         );
         let [cut_a, cut_b] = Cut::cheapest(degree, largest);
         let (transform, sum) = (&self.transform, &mut self.spectra[0]);
-        let limbs_a = cut_a.spectra(transform, a, transform.scale());
-        let limbs_b = cut_b.spectra(transform, b, 1.0);
+        let limbs_a = cut_a.spectra(transform, a);
+        let limbs_b = cut_b.spectra(transform, b);
 
         let mut product = Poly::<i128>::zero(self.degree);
         for (i, limb_a) in (0..).zip(&limbs_a) {
@@ -108,9 +108,8 @@ impl IntegerMultiplier {
             .into_iter()
             .try_for_each(|found| self.degree.expect(found))?;
         let (transform, [left, right]) = (&self.transform, &mut self.spectra);
-        let scale = transform.scale();
-        transform.forward(a.coefficients(), left, move |c| f64::from(c) * scale);
-        transform.forward(b.coefficients(), right, f64::from);
+        transform.forward(a.coefficients(), left, 1.0, f64::from);
+        transform.forward(b.coefficients(), right, 1.0, f64::from);
         transform.multiply(left, right);
         transform.inverse(right, product.coefficients_mut(), write);
         Ok(())
@@ -138,14 +137,14 @@ impl Cut {
             .expect("limbs of 8 bits are exact at every degree")
     }
 
-    fn spectra(self, transform: &Transform, poly: &Poly<i64>, scale: f64) -> Vec<Aligned<u64>> {
+    fn spectra(self, transform: &Transform, poly: &Poly<i64>) -> Vec<Aligned<u64>> {
         let spectrum = |index: u32| {
             let limb = |c: i64| {
                 (c.unsigned_abs() >> (index * self.bits) & ((1 << self.bits) - 1)) as i64
                     * c.signum()
             };
             let mut spectrum = Aligned::zeroed(transform.degree);
-            transform.forward(poly.coefficients(), &mut spectrum, |c| limb(c) as f64 * scale);
+            transform.forward(poly.coefficients(), &mut spectrum, 1.0, |c| limb(c) as f64);
             spectrum
         };
         (0..self.limbs).map(spectrum).collect()

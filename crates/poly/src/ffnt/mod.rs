@@ -83,12 +83,11 @@ impl Plan for FfntPlan {
     }
 
     fn forward_small(&self, coefficients: &[i32], spectrum: &mut [u64]) {
-        self.transform.forward(coefficients, spectrum, f64::from);
+        self.transform.forward(coefficients, spectrum, 1.0, f64::from);
     }
 
     fn forward_torus(&self, coefficients: &[u64], spectrum: &mut [u64]) {
-        let scale = self.transform.scale();
-        self.transform.forward(coefficients, spectrum, |word| from_torus(word) * scale);
+        self.transform.forward(coefficients, spectrum, 1.0, from_torus);
     }
 
     fn multiply_add(&self, small: &[u64], torus: &[u64], sum: &mut [u64]) {

@@ -98,10 +98,11 @@ impl FusedRotation {
         let mut spectrum = Aligned::zeroed(degree);
         for (index, poly) in polys.enumerate() {
             let (row, column) = (index / width, index % width);
-            // A step leaves each digit at its weight, which the key makes up for.
+            // A step leaves each digit at its weight, which the key makes up for, as for the 2/N of
+            // the inverse transform.
             let weight = self.base_log as usize * (row % levels + 1);
-            let scale = self.transform.scale() * power_of_two(weight as i32);
-            self.transform.forward(poly, &mut spectrum, |word| from_torus(word) * scale);
+            let scale = power_of_two(weight as i32) * 2.0 / degree as f64;
+            self.transform.forward(poly, &mut spectrum, scale, from_torus);
             for (leaf, values) in cast_slice(&spectrum).chunks(leaf_words).enumerate() {
                 let place = (leaf * width + column) * rows + row;
                 key[place * leaf_words..][..leaf_words].copy_from_slice(values);

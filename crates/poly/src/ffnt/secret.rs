@@ -31,10 +31,9 @@ impl SecretMultiplier {
         ensure!(limb_bits.is_some(), Unsupported, "the key is too large for exact products");
 
         let transform = Transform::new(shape.degree(), kernel);
-        let scale = transform.scale();
         let mut spectra = Wiped(Aligned::zeroed(secret.len()));
         for (poly, spectrum) in secret.chunks(degree).zip(spectra.0.chunks_mut(degree)) {
-            transform.forward(poly, spectrum, |c| f64::from(c) * scale);
+            transform.forward(poly, spectrum, 1.0, f64::from);
         }
         Ok(Self { transform, spectra, limb_bits: limb_bits.unwrap_or_default() })
     }
@@ -58,7 +57,7 @@ impl SecretMultiplier {
             product.0.fill(0);
             for (poly, secret) in torus.iter().zip(self.spectra.0.chunks(degree)) {
                 assert_eq!(poly.len(), degree);
-                self.transform.forward(poly, &mut limb_spectrum, limb);
+                self.transform.forward(poly, &mut limb_spectrum, 1.0, limb);
                 self.transform.multiply_add(secret, &limb_spectrum, &mut product.0);
             }
             self.transform.inverse(&mut product.0, sum, |word, value| {

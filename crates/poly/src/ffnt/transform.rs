@@ -38,14 +38,15 @@ impl Transform {
         self.roots.tree(Fourier(PhantomData), degree)
     }
 
-    /// Writes the spectrum of the converted coefficients.
+    /// Writes the spectrum of the converted coefficients times `scale`.
     pub(super) fn forward<T: Copy>(
         &self,
         coefficients: &[T],
         spectrum: &mut [u64],
+        scale: f64,
         convert: impl Fn(T) -> f64,
     ) {
-        self.kernel.run(Fold(coefficients, spectrum, convert));
+        self.kernel.run(Fold(coefficients, spectrum, scale, convert));
         self.in_place::<true>(spectrum);
     }
 
@@ -59,7 +60,7 @@ impl Transform {
         self.kernel.run(MultiplyAdd(a, b, sum));
     }
 
-    /// Calls `write` on each coefficient with N/2 times its value, and spoils the spectrum.
+    /// Calls `write` on each coefficient with its value, and spoils the spectrum.
     pub(super) fn inverse<T>(
         &self,
         spectrum: &mut [u64],
@@ -67,12 +68,7 @@ impl Transform {
         write: impl Fn(&mut T, f64),
     ) {
         self.in_place::<false>(spectrum);
-        self.kernel.run(Unfold(spectrum, coefficients, write));
-    }
-
-    /// The factor that makes the forward and the inverse transform cancel.
-    pub(super) fn scale(&self) -> f64 {
-        2.0 / self.degree as f64
+        self.kernel.run(Unfold(spectrum, coefficients, 2.0 / self.degree as f64, write));
     }
 
     fn in_place<const FORWARD: bool>(&self, data: &mut [u64]) {
@@ -91,23 +87,23 @@ impl<const FORWARD: bool> Task for InPlace<'_, FORWARD> {
     }
 }
 
-struct Fold<'a, T, F>(&'a [T], &'a mut [u64], F);
+struct Fold<'a, T, F>(&'a [T], &'a mut [u64], f64, F);
 
 impl<T: Copy, F: Fn(T) -> f64> Task for Fold<'_, T, F> {
     type Output = ();
     #[inline(always)]
     fn run<V: Vector>(self) {
-        fold::<V, T>(self.0, cast_slice_mut(self.1), self.2);
+        fold::<V, T>(self.0, cast_slice_mut(self.1), self.2, self.3);
     }
 }
 
-struct Unfold<'a, T, F>(&'a [u64], &'a mut [T], F);
+struct Unfold<'a, T, F>(&'a [u64], &'a mut [T], f64, F);
 
 impl<T, F: Fn(&mut T, f64)> Task for Unfold<'_, T, F> {
     type Output = ();
     #[inline(always)]
     fn run<V: Vector>(self) {
-        unfold::<V, T>(cast_slice(self.0), self.1, self.2);
+        unfold::<V, T>(cast_slice(self.0), self.1, self.2, self.3);
     }
 }
 

@@ -32,8 +32,8 @@ pub(super) trait Modular: Copy {
 /// Signed integers in floats, with R = 1. It needs fused products.
 ///
 /// In units of p: constants and reduced values are at most 1/2, and `mul` by a constant takes x < 4 to
-/// at most 1/2 + x/8. So values stay below 2.2 in a forward transform, and below 1 between the passes of
-/// an inverse one, whose differences stay below 4. All of these are exact in 53 bits.
+/// at most 1/2 + x/8. So between passes, values stay below 2.2 in a forward transform and below 1 in an
+/// inverse one, and within a pass below 4. That is exact for primes of 50 bits, with none to spare.
 #[derive(Clone, Copy)]
 pub(super) struct Float<V> {
     p: V,

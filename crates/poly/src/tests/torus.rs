@@ -52,8 +52,8 @@ fn relative_errors(shape: &Shape, rng: &mut StdRng) -> Vec<Vec<f64>> {
         add_schoolbook(small.coefficients(), torus.coefficients(), &mut exact);
         operands.push((small, torus));
     }
-    let on_backend = |backend: &Box<dyn Backend>| {
-        let multiplier = Multiplier::new(&**backend, shape).unwrap();
+    let on_backend = |backend: Box<dyn Backend>| {
+        let multiplier = Multiplier::new(&*backend, shape).unwrap();
         let (small, torus): (Vec<_>, Vec<_>) = operands
             .iter()
             .map(|(a, b)| {
@@ -65,7 +65,7 @@ fn relative_errors(shape: &Shape, rng: &mut StdRng) -> Vec<Vec<f64>> {
         let deviation = multiplier.error_variance().sqrt().max(1e-100);
         errors(sum.coefficients(), &exact).map(|error| error / deviation).collect()
     };
-    backends().iter().map(on_backend).collect()
+    backends().into_iter().map(on_backend).collect()
 }
 
 /// Balanced digits by integer arithmetic, most significant first.
