@@ -27,7 +27,8 @@ impl Default for ReadOptions {
 
 impl ReadOptions {
     /// Refuses an object that takes more than `bytes`, in the file or once its masks are expanded. The
-    /// default is 1 GiB, which holds some 170,000 bits under the default preset.
+    /// default is 1 GiB, which holds some 170,000 bits under the default preset. While an object is
+    /// being read, its file is in memory beside it.
     pub fn max_bytes(mut self, bytes: u64) -> Self {
         self.max_bytes = bytes;
         self
@@ -78,7 +79,7 @@ impl ReadOptions {
         ensure!(
             bytes <= u128::from(limit).min(isize::MAX as u128),
             TooLarge,
-            "the file's contents take {bytes} bytes, and the limit is {limit}; `max_bytes` raises it"
+            "the file's contents take {bytes} bytes, and the limit is {limit}; `read_with` takes a higher `max_bytes`"
         );
         Ok(())
     }

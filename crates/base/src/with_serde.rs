@@ -62,7 +62,8 @@ pub fn deserialize<'de, T: Codec, D: Deserializer<'de>>(
     let bytes = if deserializer.is_human_readable() {
         deserializer.deserialize_string(FileBytes)?
     } else {
-        deserializer.deserialize_byte_buf(FileBytes)?
+        // Asked for a buffer, bincode would allocate whatever length the input claims.
+        deserializer.deserialize_seq(FileBytes)?
     };
     let mut rest = &bytes[..];
     let object = file::read(&mut rest, options).map_err(de::Error::custom)?;
@@ -72,10 +73,10 @@ pub fn deserialize<'de, T: Codec, D: Deserializer<'de>>(
     }
 }
 
-/// It takes either form, because serde's own buffering forgets whether a format is human-readable.
+/// It takes every form, because formats that describe themselves give the one that they hold.
 struct FileBytes;
 
-impl de::Visitor<'_> for FileBytes {
+impl<'de> de::Visitor<'de> for FileBytes {
     type Value = Vec<u8>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -90,6 +91,10 @@ impl de::Visitor<'_> for FileBytes {
 
     fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Vec<u8>, E> {
         Ok(bytes.to_vec())
+    }
+
+    fn visit_seq<A: de::SeqAccess<'de>>(self, mut bytes: A) -> Result<Vec<u8>, A::Error> {
+        std::iter::from_fn(|| bytes.next_element().transpose()).collect()
     }
 }
 

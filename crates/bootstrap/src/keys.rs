@@ -127,10 +127,11 @@ impl Codec for SecretKeys {
     fn decode(file: &mut Contents, options: &ReadOptions) -> Result<Self> {
         let (params, key) = Params::of_file(file, options)?;
         let version = file.payload.u8()?;
+        ensure!(version != 0, InvalidArgument, "there is no key derivation 0");
         ensure!(
-            version == DERIVATION_VERSION,
-            InvalidArgument,
-            "there is no key derivation {version}"
+            version <= DERIVATION_VERSION,
+            LaterVersion,
+            "the key has the later derivation {version}; upgrade blindgate"
         );
         // The key, its spectra and the transform's tables.
         options.check_size((params.numbers().large() + params.numbers().small.get()) as u64, 32)?;

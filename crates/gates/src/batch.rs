@@ -4,7 +4,7 @@
 use std::mem;
 
 use blindgate_base::{Result, ensure};
-use blindgate_bootstrap::{Bootstrapper, Params, noise::Noise};
+use blindgate_bootstrap::{Bootstrapper, noise::Noise};
 use blindgate_lattice::Lwe;
 
 use crate::{
@@ -57,12 +57,21 @@ enum Task {
 }
 
 impl Task {
-    fn new(params: &Params, gate: &Gate, inputs: Vec<Bit>) -> Result<Self> {
+    /// A gate that rotates takes its inputs from `restored`, where their keys have been checked.
+    fn new(
+        engine: &Bootstrapper,
+        gate: &Gate,
+        restored: &mut impl Iterator<Item = Bit>,
+    ) -> Result<Self> {
+        let inputs = restored.take(gate.inputs.len());
         Ok(match &gate.kind {
-            Kind::Sum(function) => Self::Sum(function.clone(), inputs),
-            Kind::Not => Self::Done(vec![!&inputs[0]]),
-            Kind::Mux => Self::Mux(inputs),
-            Kind::Parity => Self::Parity(Parity::new(params, inputs)?),
+            Kind::Not => {
+                gate.inputs[0].expect(&engine.params, engine.key_id)?;
+                Self::Done(vec![!&gate.inputs[0]])
+            }
+            Kind::Sum(function) => Self::Sum(function.clone(), inputs.collect()),
+            Kind::Mux => Self::Mux(inputs.collect()),
+            Kind::Parity => Self::Parity(Parity::new(&engine.params, inputs.collect())?),
         })
     }
 
@@ -123,12 +132,12 @@ pub(crate) fn public_constant(engine: &Bootstrapper, bit: bool) -> Bit {
 /// The outputs of all gates, in order.
 pub(crate) fn run(engine: &Bootstrapper, gates: &[Gate]) -> Result<(Vec<Bit>, Report)> {
     let mut report = Report::new();
-    let inputs: Vec<_> = gates.iter().flat_map(|gate| &gate.inputs).cloned().collect();
-    let mut inputs = compact::restore(engine, &inputs, &mut report)?.into_iter();
-    let task = |gate: &Gate| {
-        Task::new(&engine.params, gate, inputs.by_ref().take(gate.inputs.len()).collect())
-    };
-    let mut tasks = gates.iter().map(task).collect::<Result<Vec<_>>>()?;
+    // NOT is free on a compact bit too.
+    let rotating = gates.iter().filter(|gate| !matches!(gate.kind, Kind::Not));
+    let inputs: Vec<_> = rotating.flat_map(|gate| &gate.inputs).cloned().collect();
+    let restored = &mut compact::restore(engine, &inputs, &mut report)?.into_iter();
+    let mut tasks =
+        gates.iter().map(|gate| Task::new(engine, gate, restored)).collect::<Result<Vec<_>>>()?;
     let mut outputs = vec![Vec::new(); tasks.len()];
     let mut refreshes = vec![0; tasks.len()];
     loop {

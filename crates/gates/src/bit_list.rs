@@ -1,6 +1,6 @@
 //! Bits in files: a list of runs, each in the smallest form that its bits allow.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use blindgate_base::{
     Error, ErrorKind, KeyId, ReadOptions, Result, ensure,
@@ -42,14 +42,19 @@ fn continues_run(last: &Bit, next: &Bit) -> bool {
 }
 
 pub(crate) fn encode(bits: &[&Bit], out: &mut Vec<u8>) {
+    let mut masks = BTreeMap::new();
     for run in bits.chunk_by(|last, next| continues_run(last, next)) {
         out.push(form_code(run[0]));
         put_counts(out, &[run.len()]);
         if let Some(seed) = run[0].lwe().mask_seed() {
             seed.encode(out);
         } else if let Form::Packed { mask, index } = run[0].form() {
-            put_counts(out, &[*index]);
-            put_words(out, &mask.words());
+            let known = masks.len();
+            let number = *masks.entry(Arc::as_ptr(mask)).or_insert(known);
+            put_counts(out, &[*index, number]);
+            if number == known {
+                put_words(out, &mask.words());
+            }
         }
         for bit in run {
             let (lwe, noise) = (bit.lwe(), bit.noise());
@@ -76,28 +81,18 @@ pub(crate) fn decode(
     count: u64,
     options: &ReadOptions,
 ) -> Result<Vec<Bit>> {
-    let (large, small) = (params.dimension().get() as u64, params.small_key(key).1.get() as u64);
-    let bit_size = 4 * large.max(small) + OVERHEAD;
+    let bit_size = 4 * params.dimension().max(params.small_key(key).1).get() as u64 + OVERHEAD;
     options.check_size(count, bit_size)?;
-    let (mut bits, mut size) = (Vec::new(), count * bit_size);
-    while (bits.len() as u64) < count {
+    let mut list =
+        List { params, key, options, size: count * bit_size, masks: Vec::new(), bits: Vec::new() };
+    while let missing @ 1.. = count - list.bits.len() as u64 {
         let (form, len) = (fields.u8()?, fields.count()?);
-        ensure!(
-            (1..=count - bits.len() as u64).contains(&(len as u64)),
-            InvalidArgument,
-            "a run has {len} bits"
-        );
+        ensure!((1..=missing).contains(&(len as u64)), InvalidArgument, "a run has {len} bits");
         match form {
-            SEEDED => seeded_run(fields, params, key, len, &mut bits)?,
-            PACKED => {
-                size = size.saturating_add(8 * (large + params.degree().get() as u64));
-                options.check_size(1, size)?;
-                packed_run(fields, params, key, len, &mut bits)?;
-            }
-            FULL | COMPACT => {
-                let one = if form == FULL { full_bit } else { compact_bit };
-                (0..len).try_for_each(|_| one(fields, params, key).map(|bit| bits.push(bit)))?;
-            }
+            FULL => (0..len).try_for_each(|_| list.full_bit(fields))?,
+            SEEDED => list.seeded_run(fields, len)?,
+            PACKED => list.packed_run(fields, len)?,
+            COMPACT => (0..len).try_for_each(|_| list.compact_bit(fields))?,
             _ => {
                 return Err(Error::new(
                     ErrorKind::InvalidArgument,
@@ -106,77 +101,91 @@ pub(crate) fn decode(
             }
         }
     }
-    Ok(bits)
+    Ok(list.bits)
 }
 
-fn seeded_run(
-    fields: &mut Fields,
-    params: &Params,
+/// A list that is being read.
+struct List<'a> {
+    params: &'a Params,
     key: KeyId,
-    len: usize,
-    bits: &mut Vec<Bit>,
-) -> Result<()> {
-    let MaskSeed { seed, stream: first } = MaskSeed::decode(fields)?;
-    ensure!(
-        first.checked_add(len as u32 - 1).is_some(),
-        InvalidArgument,
-        "a run passes the last stream of its seed"
-    );
-    for (body, stream) in words(fields, len)?.into_iter().zip(first..=u32::MAX) {
-        bits.push(Bit::fresh(
-            params,
-            Lwe::seeded(key, params.dimension(), MaskSeed { seed: seed.clone(), stream }, body),
-        ));
+    options: &'a ReadOptions,
+    /// The bytes of all its bits, and of the masks so far.
+    size: u64,
+    masks: Vec<Arc<PackedMask>>,
+    bits: Vec<Bit>,
+}
+
+impl List<'_> {
+    fn seeded_run(&mut self, fields: &mut Fields, len: usize) -> Result<()> {
+        let MaskSeed { seed, stream: first } = MaskSeed::decode(fields)?;
+        ensure!(
+            first.checked_add(len as u32 - 1).is_some(),
+            InvalidArgument,
+            "a run passes the last stream of its seed"
+        );
+        for (body, stream) in words(fields, len)?.into_iter().zip(first..=u32::MAX) {
+            let mask = MaskSeed { seed: seed.clone(), stream };
+            self.bits.push(Bit::fresh(
+                self.params,
+                Lwe::seeded(self.key, self.params.dimension(), mask, body),
+            ));
+        }
+        Ok(())
     }
-    Ok(())
-}
 
-fn packed_run(
-    fields: &mut Fields,
-    params: &Params,
-    key: KeyId,
-    len: usize,
-    bits: &mut Vec<Bit>,
-) -> Result<()> {
-    let first = fields.count()?;
-    ensure!(
-        first.saturating_add(len) <= params.degree().get(),
-        InvalidArgument,
-        "a run passes the end of its polynomial"
-    );
-    let mask = PackedMask::new(params, key, words(fields, params.dimension().get())?)?;
-    bits.extend(
-        words(fields, len)?
-            .into_iter()
-            .zip(first..)
-            .map(|(body, index)| mask.bit(params, index, body)),
-    );
-    Ok(())
-}
+    fn packed_run(&mut self, fields: &mut Fields, len: usize) -> Result<()> {
+        let (params, first, number) = (self.params, fields.count()?, fields.count()?);
+        let (degree, dimension) = (params.degree().get(), params.dimension().get());
+        ensure!(
+            first.saturating_add(len) <= degree,
+            InvalidArgument,
+            "a run passes the end of its polynomial"
+        );
+        ensure!(
+            number <= self.masks.len(),
+            InvalidArgument,
+            "a run refers to mask {number} before it is given"
+        );
+        if number == self.masks.len() {
+            self.size = self.size.saturating_add(8 * (dimension + degree) as u64);
+            self.options.check_size(1, self.size)?;
+            self.masks.push(PackedMask::new(params, self.key, words(fields, dimension)?)?);
+        }
+        let bodies = words(fields, len)?.into_iter().zip(first..);
+        self.bits.extend(bodies.map(|(body, index)| self.masks[number].bit(params, index, body)));
+        Ok(())
+    }
 
-fn full_bit(fields: &mut Fields, params: &Params, key: KeyId) -> Result<Bit> {
-    let noise = Noise { variance: fields.f64()?, tag: fields.u64()? };
-    let lwe = Lwe::from_parts(key, words(fields, params.dimension().get())?, fields.u32()?)?;
-    check_variance(params, noise.variance, &lwe)?;
-    Ok(Bit::new(params, lwe, noise))
-}
+    fn full_bit(&mut self, fields: &mut Fields) -> Result<()> {
+        let noise = Noise { variance: fields.f64()?, tag: fields.u64()? };
+        let lwe = Lwe::from_parts(
+            self.key,
+            words(fields, self.params.dimension().get())?,
+            fields.u32()?,
+        )?;
+        check_variance(self.params, noise.variance, &lwe)?;
+        self.bits.push(Bit::new(self.params, lwe, noise));
+        Ok(())
+    }
 
-fn compact_bit(fields: &mut Fields, params: &Params, key: KeyId) -> Result<Bit> {
-    let (variance, bits, (small_key, n), model) =
-        (fields.f64()?, u32::from(fields.u8()?), params.small_key(key), params.noise());
-    let fits = bits <= params.degree().get().ilog2() + 1
-        && model.compact_failure_log2(variance, bits) <= model.refresh_limit();
-    ensure!(
-        bits >= 2 && fits,
-        InvalidArgument,
-        "a compact bit of variance {variance:e} cannot have {bits}-bit words"
-    );
-    let mut mask = unpack(fields, n.get() + 1, bits)?;
-    let body = mask.remove(n.get());
-    let lwe = Lwe::from_parts(small_key, mask, body)?;
-    check_variance(params, variance, &lwe)?;
-    // A rotation follows before anything else, so the tag is of no more use.
-    Ok(Bit::with_form(params, key, lwe, Noise { variance, ..Noise::NONE }, Form::Compact { bits }))
+    fn compact_bit(&mut self, fields: &mut Fields) -> Result<()> {
+        let (params, variance, bits) = (self.params, fields.f64()?, u32::from(fields.u8()?));
+        let ((small_key, n), model) = (params.small_key(self.key), params.noise());
+        ensure!(
+            (2..=params.degree().get().ilog2() + 1).contains(&bits)
+                && model.compact_failure_log2(variance, bits) <= model.refresh_limit(),
+            InvalidArgument,
+            "a compact bit of variance {variance:e} cannot have {bits}-bit words"
+        );
+        let mut mask = unpack(fields, n.get() + 1, bits)?;
+        let body = mask.remove(n.get());
+        let lwe = Lwe::from_parts(small_key, mask, body)?;
+        check_variance(params, variance, &lwe)?;
+        // A rotation follows before anything else, so the tag is of no more use.
+        let noise = Noise { variance, ..Noise::NONE };
+        self.bits.push(Bit::with_form(params, self.key, lwe, noise, Form::Compact { bits }));
+        Ok(())
+    }
 }
 
 /// No honest bit is much quieter than an encryption, unless it is public, or too noisy to refresh.

@@ -45,7 +45,7 @@ impl Evaluator {
     /// Gives [compact](Evaluator::compact) bits their ordinary form again, with one rotation each. Other
     /// bits come back as they are.
     ///
-    /// Every call of a gate does this to its compact inputs, as a gate of its own. So call it yourself
+    /// Every gate but NOT does this to its compact inputs, as a gate of its own. So call it yourself
     /// for a bit that goes into several calls.
     pub fn restore(&self, bits: &[Bit]) -> Result<Vec<Bit>> {
         compact::restore(&self.0, bits, &mut Report::new())

@@ -29,7 +29,7 @@ impl PublicKey {
     }
 
     /// Encrypts many bits. Under the default preset 512 share one mask, so in a
-    /// [`Bundle`](crate::Bundle) they take 16 bytes each.
+    /// [`Bundle`](crate::Bundle) they take 16 bytes each, or 29 if their order is changed.
     pub fn encrypt_bits(&self, bits: &[bool]) -> Result<Vec<Bit>> {
         self.encrypt_with(bits, &mut Random::from_entropy()?)
     }

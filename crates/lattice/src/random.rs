@@ -1,6 +1,6 @@
 //! Cryptographic randomness: the raw ChaCha20 keystream.
 
-use std::fmt;
+use std::{fmt, sync::Arc};
 
 use blindgate_base::{Error, ErrorKind, Result};
 use chacha20::{ChaCha20, KeyIvInit, cipher::StreamCipher};
@@ -8,9 +8,10 @@ use zeroize::Zeroizing;
 
 use crate::Torus;
 
-/// The key of a family of independent streams. It is wiped when dropped, and never printed.
+/// The key of a family of independent streams. It is never printed. It lies on the heap, where moves
+/// and clones leave no copies, and is wiped with the last of them.
 #[derive(Clone, Default)]
-pub struct Seed(Zeroizing<[u8; 32]>);
+pub struct Seed(Arc<Zeroizing<[u8; 32]>>);
 
 impl Seed {
     /// Asks the operating system.
@@ -20,7 +21,7 @@ impl Seed {
 
     fn from_source(fill: fn(&mut [u8]) -> Result<(), getrandom::Error>) -> Result<Self> {
         let mut seed = Self::default();
-        fill(&mut *seed.0).map_err(|cause| {
+        fill(seed.bytes_mut()).map_err(|cause| {
             let message = format!("the operating system gave no random bytes: {cause}");
             Error::new(ErrorKind::Entropy, message)
         })?;
@@ -30,7 +31,7 @@ impl Seed {
     /// Takes the bytes as they are.
     pub fn from_bytes(bytes: &[u8; 32]) -> Self {
         let mut seed = Self::default();
-        seed.0.copy_from_slice(bytes);
+        seed.bytes_mut().copy_from_slice(bytes);
         seed
     }
 
@@ -39,13 +40,17 @@ impl Seed {
         &self.0
     }
 
+    fn bytes_mut(&mut self) -> &mut [u8; 32] {
+        Arc::<Zeroizing<_>>::make_mut(&mut self.0)
+    }
+
     /// A seed that shares nothing with this one, nor with that of another purpose or context.
     #[must_use]
     pub fn derive(&self, purpose: &'static str, context: &[u8]) -> Self {
         let mut hasher = Zeroizing::new(blake3::Hasher::new_derive_key(purpose));
-        let mut output = Zeroizing::new(hasher.update(&*self.0).update(context).finalize_xof());
+        let mut output = Zeroizing::new(hasher.update(self.bytes()).update(context).finalize_xof());
         let mut seed = Self::default();
-        output.fill(&mut *seed.0);
+        output.fill(seed.bytes_mut());
         seed
     }
 
@@ -63,7 +68,7 @@ impl Seed {
         let mut nonce = [0; 12];
         nonce[..8].copy_from_slice(&index.to_le_bytes());
         nonce[8..].copy_from_slice(&laps.to_le_bytes());
-        ChaCha20::new((&*self.0).into(), &nonce.into())
+        ChaCha20::new(self.bytes().into(), &nonce.into())
     }
 }
 
@@ -121,7 +126,7 @@ impl Random {
     #[doc(hidden)]
     pub fn seed(&mut self) -> Seed {
         let mut seed = Seed::default();
-        self.fill_bytes(&mut *seed.0);
+        self.fill_bytes(seed.bytes_mut());
         seed
     }
 

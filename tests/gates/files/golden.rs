@@ -181,7 +181,7 @@ fn the_specification_is_enough_to_decrypt_a_bundle() {
     let mut found = Vec::new();
     while found.len() < 8 {
         let (form, count) = (take(1)[0], word(take(4), 0));
-        let start = take([0, 36, 4 + 4 * dimension, 0][usize::from(form)]);
+        let start = take([0, 36, 8 + 4 * dimension, 0][usize::from(form)]);
         for i in 0..count {
             found.push(match form {
                 0 => {
@@ -197,7 +197,7 @@ fn the_specification_is_enough_to_decrypt_a_bundle() {
                     let mask = |j: usize| {
                         let a = word(
                             start,
-                            4 + 4 * (j / degree * degree + (degree + index - j % degree) % degree),
+                            8 + 4 * (j / degree * degree + (degree + index - j % degree) % degree),
                         );
                         if j % degree <= index { a } else { a.wrapping_neg() }
                     };

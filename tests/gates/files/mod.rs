@@ -39,7 +39,11 @@ fn random_values(count: usize) -> Vec<bool> {
 fn the_default_preset_makes_small_files() {
     let (secret, values) = (&DEFAULT.secret, random_values(1024));
     let compact = DEFAULT.server.compact(&[DEFAULT.adder_sum(true)]).unwrap();
+    let mut reversed = secret.public_key().unwrap().encrypt_bits(&values).unwrap();
+    reversed.reverse();
     let sizes = [
+        ("public-key bits, reversed", bundle_bytes(&reversed), 30_000),
+        ("result", bytes(|out| DEFAULT.adder_sum(true).write_to(out)), 6400),
         ("evaluation key", bytes(|out| secret.evaluation_key()?.write_to(out)), 9_000_000),
         ("public key", bytes(|out| secret.public_key()?.write_to(out)), 32_000),
         ("secret-key bits", bundle_bytes(&secret.encrypt_bits(&values).unwrap()), 5000),
@@ -181,6 +185,8 @@ fn compact_results_decrypt_and_one_rotation_restores_them() {
         assert!(compact.iter().all(Bit::is_compact));
         assert_eq!(keys.decrypt(&compact), values);
         assert_eq!(keys.decrypt(&keys.server.compact(&compact).unwrap()), values);
+
+        assert!(keys.server.not(&compact[0]).unwrap().is_compact());
 
         let restored = keys.server.restore(&compact).unwrap();
         assert!(restored.iter().all(|bit| !bit.is_compact()));

@@ -67,6 +67,10 @@ fn bad_values_are_errors() {
     let refusal = |bytes: &[u8]| from_bincode::<Bit>(&to_bincode(&bytes)).unwrap_err();
     assert!(refusal(&[&file[..], &[0]].concat()).contains("1 stray bytes"));
     assert!(refusal(&file[..100]).contains("truncated"));
+    assert!(
+        from_bincode::<Bit>(&[0xfd, 255, 255, 255, 255, 255, 255, 255, 255]).is_err(),
+        "a huge length"
+    );
     for (json, text) in [("\"!\"", "not base64"), ("7", "a blindgate file"), ("\"\"", "empty")] {
         assert!(serde_json::from_str::<Bit>(json).unwrap_err().to_string().contains(text));
     }

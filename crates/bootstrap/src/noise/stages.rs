@@ -76,9 +76,10 @@ fn stored_row(sigma: Sigma) -> f64 {
 /// sender's noise and rounding through the key.
 pub(super) fn public_encryption(large: f64, sigma: Sigma) -> Variance {
     // Half of the first term is one sum of noises, which a key may have at many times its mean square.
+    // Each coefficient has its own, and one more deviation covers the largest of them.
     let half = stored_row(sigma) * large / 4.0;
     let from_key = Variance::varying(half, 2.0 / large)
-        + Variance { expected: half, bound: half * KEY_DEVIATIONS.powi(2) };
+        + Variance { expected: half, bound: half * (KEY_DEVIATIONS + 1.0).powi(2) };
     from_key + through_key(sampled(sigma, 64) + rounding(32), large)
 }
 
