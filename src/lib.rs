@@ -51,4 +51,5 @@ pub use {blindgate_lattice as lattice, blindgate_poly as poly, blindgate_switch 
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/gates.md")]
+#[doc = include_str!("../docs/polynomials.md")]
 struct Manual;
