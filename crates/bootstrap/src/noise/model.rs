@@ -15,6 +15,9 @@ const ROTATION_SHARE_LOG2: f64 = -2.0;
 /// The other half is for refreshing its inputs, up to 512 times.
 const REFRESH_SHARE_LOG2: f64 = -10.0;
 
+/// The FFNT's error as measured with fused products, as a share of the bound that it states.
+const USUAL_BACKEND_ERROR: f64 = 0.75;
+
 /// The noise at each stage of a gate, from [`Params::noise`](crate::Params::noise).
 ///
 /// A gate sums its inputs, switches the key, switches the modulus, and rotates. It fails if the noise
@@ -76,7 +79,7 @@ impl NoiseModel {
             ),
             from_key: Variance::varying(steps * from_key, 2.0 / (steps * samples)),
             per_word: Variance {
-                expected: from_digits + backend,
+                expected: from_digits + USUAL_BACKEND_ERROR * backend,
                 bound: from_digits + backend_allowance,
             } * steps,
             shared: shared_offset(numbers),
