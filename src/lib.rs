@@ -31,7 +31,7 @@
 //! ```
 //!
 //! The layers below the gates are for people who build schemes of their own: [`poly`], [`lattice`],
-//! [`switch`] and [`bootstrap`].
+//! [`switch`] and [`bootstrap`]. [`netlist`] builds, reads and simulates circuits in the clear.
 
 #![forbid(unsafe_code)]
 
@@ -45,11 +45,15 @@ pub use blindgate_gates::{
     SecretKey,
 };
 #[doc(inline)]
-pub use {blindgate_lattice as lattice, blindgate_poly as poly, blindgate_switch as switch};
+pub use {
+    blindgate_lattice as lattice, blindgate_netlist as netlist, blindgate_poly as poly,
+    blindgate_switch as switch,
+};
 
 /// Runs the programs in the README and the docs as tests.
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../docs/gates.md")]
 #[doc = include_str!("../docs/polynomials.md")]
+#[doc = include_str!("../docs/circuits.md")]
 struct Manual;

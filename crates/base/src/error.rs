@@ -21,17 +21,17 @@ pub enum ErrorKind {
     MessageSpace,
     /// The noise would pass the failure bound of the parameters.
     NoiseBudget,
-    /// A file or a ciphertext is damaged.
+    /// A file or a ciphertext is damaged or malformed.
     Corrupt,
     /// The input has no bytes at all. After several objects, this is the end of the stream.
     Empty,
     /// The input ends inside an object.
     Truncated,
-    /// The input is not a blindgate file, or holds another kind of object.
+    /// The input is not in a format that the reader knows, or holds another kind of object.
     WrongKind,
     /// The file is of a later format version than this release reads.
     LaterVersion,
-    /// The file, or what it expands to, passes the reader's limit.
+    /// A file, what it expands to, or a circuit passes a limit.
     TooLarge,
     /// The reader or writer failed.
     Io,

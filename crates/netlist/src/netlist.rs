@@ -1,0 +1,150 @@
+//! A finished circuit.
+
+use std::{collections::HashMap, fmt};
+
+use blindgate_base::{Error, ErrorKind, Result, ensure};
+
+use crate::graph::{Graph, Literal, Node};
+
+/// A circuit of two-input gates, with named ports and perhaps registers on one clock.
+#[derive(Clone)]
+pub struct Netlist {
+    pub(crate) nodes: Vec<Node>,
+    pub(crate) inputs: Vec<Port>,
+    pub(crate) outputs: Vec<Port>,
+    pub(crate) registers: Vec<Register>,
+}
+
+/// An input or output word of a [`Netlist`].
+#[derive(Clone)]
+pub struct Port {
+    pub(crate) name: String,
+    pub(crate) signed: bool,
+    pub(crate) bits: Vec<Literal>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Register {
+    pub value: Literal,
+    pub next: Literal,
+    pub initial: bool,
+}
+
+impl Port {
+    /// The name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The number of bits.
+    pub fn width(&self) -> usize {
+        self.bits.len()
+    }
+
+    /// Whether the word is in two's complement.
+    pub fn is_signed(&self) -> bool {
+        self.signed
+    }
+}
+
+impl Netlist {
+    /// Drops the gates that nothing needs. Every input and register stays.
+    pub(crate) fn new(
+        graph: Graph,
+        mut inputs: Vec<Port>,
+        mut outputs: Vec<Port>,
+        mut registers: Vec<Register>,
+    ) -> Self {
+        let ports = inputs.iter_mut().chain(&mut outputs).flat_map(|port| &mut port.bits);
+        let mut roots: Vec<_> =
+            ports.chain(registers.iter_mut().flat_map(|r| [&mut r.value, &mut r.next])).collect();
+        let mut needed = vec![false; graph.nodes.len()];
+        roots.iter().map(|root| root.node()).chain([0]).for_each(|node| needed[node] = true);
+        for (index, node) in graph.nodes.iter().enumerate().rev() {
+            if let (true, Node::And(a, b) | Node::Xor(a, b)) = (needed[index], node) {
+                (needed[a.node()], needed[b.node()]) = (true, true);
+            }
+        }
+        let (mut nodes, mut image) = (Vec::new(), Vec::with_capacity(needed.len()));
+        for (node, needed) in graph.nodes.into_iter().zip(needed) {
+            image.push(Literal::of(nodes.len()));
+            nodes.extend(needed.then(|| match node {
+                Node::Source => Node::Source,
+                Node::And(a, b) => Node::And(a.under(&image), b.under(&image)),
+                Node::Xor(a, b) => Node::Xor(a.under(&image), b.under(&image)),
+            }));
+        }
+        roots.iter_mut().for_each(|root| **root = root.under(&image));
+        Self { nodes, inputs, outputs, registers }
+    }
+
+    /// The inputs, in order. A clock is not among them.
+    pub fn inputs(&self) -> &[Port] {
+        &self.inputs
+    }
+
+    /// The outputs, in order.
+    pub fn outputs(&self) -> &[Port] {
+        &self.outputs
+    }
+
+    /// The number of AND and XOR gates, with constants folded, equal gates merged and dead ones dropped.
+    pub fn gates(&self) -> usize {
+        self.nodes.iter().filter(|node| **node != Node::Source).count()
+    }
+
+    /// The number of one-bit registers.
+    pub fn registers(&self) -> usize {
+        self.registers.len()
+    }
+
+    /// Puts `(name, value)` pairs in the order of the inputs. Each must come once, at its width.
+    pub(crate) fn arrange<'a, T>(
+        &self,
+        given: &'a [(&str, T)],
+        width: impl Fn(&T) -> usize,
+    ) -> Result<Vec<&'a T>> {
+        let mut values = HashMap::new();
+        for (name, value) in given {
+            ensure!(
+                values.insert(*name, value).is_none(),
+                InvalidArgument,
+                "the input {name:?} is given twice"
+            );
+        }
+        let ordered: Vec<_> = self.inputs.iter().map(|port| values.remove(port.name())).collect();
+        let listing = |problem: String| {
+            let more = if self.inputs.len() > 20 { " and more" } else { "" };
+            let ports = &self.inputs[..self.inputs.len().min(20)];
+            Error::new(
+                ErrorKind::InvalidArgument,
+                format!("{problem}; the inputs are {ports:?}{more}"),
+            )
+        };
+        if let Some(name) = values.keys().min() {
+            return Err(listing(format!("there is no input {name:?}")));
+        }
+        let check = |(port, value): (&Port, Option<&'a T>)| match value {
+            Some(value) if width(value) == port.width() => Ok(value),
+            Some(value) => {
+                Err(listing(format!("the value for {:?} has {} bits", port.name, width(value))))
+            }
+            None => Err(listing(format!("the input {:?} has no value", port.name))),
+        };
+        self.inputs.iter().zip(ordered).map(check).collect()
+    }
+}
+
+impl fmt::Debug for Port {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {}{}", self.name, if self.signed { 'i' } else { 'u' }, self.width())
+    }
+}
+
+impl fmt::Debug for Netlist {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut netlist = f.debug_struct("Netlist");
+        netlist.field("inputs", &self.inputs).field("outputs", &self.outputs);
+        netlist.field("gates", &self.gates()).field("registers", &self.registers()).finish()
+    }
+}
