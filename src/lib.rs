@@ -20,6 +20,9 @@
 //! # Ok::<(), blindgate::Error>(())
 //! ```
 //!
+//! For arithmetic, see [`Word`] and the [`prelude`]. [`netlist`] builds or reads whole circuits, and a
+//! [`Program`] runs them in few bootstraps.
+//!
 //! Keys and bits travel with `write_to` and `read_from`, or with serde. A [`Bundle`] holds many bits, and
 //! a [`PublicKey`] lets others encrypt.
 //!
@@ -31,7 +34,7 @@
 //! ```
 //!
 //! The layers below the gates are for people who build schemes of their own: [`poly`], [`lattice`],
-//! [`switch`] and [`bootstrap`]. [`netlist`] builds, reads and simulates circuits in the clear.
+//! [`switch`] and [`bootstrap`].
 
 #![forbid(unsafe_code)]
 
@@ -40,6 +43,7 @@ pub use blindgate_base::AllowInsecure;
 pub use blindgate_base::{Error, ErrorKind, KeyId, ReadOptions, Result};
 #[doc(inline)]
 pub use blindgate_bootstrap::{self as bootstrap, Params};
+pub use blindgate_circuit::{Outcome, Program, Progress, RunOptions, Word};
 pub use blindgate_gates::{
     Bit, Bundle, EvaluationKey, Evaluator, Gate, Group, PrepareOptions, PublicKey, Report,
     SecretKey,
@@ -49,6 +53,15 @@ pub use {
     blindgate_lattice as lattice, blindgate_netlist as netlist, blindgate_poly as poly,
     blindgate_switch as switch,
 };
+
+/// What computing on [`Word`]s needs: `use blindgate::prelude::*;`.
+pub mod prelude {
+    pub use blindgate_circuit::{
+        DecryptWords, EncryptWords, Integer, WordOperand, WordOperations, Words,
+    };
+
+    pub use crate::{Bit, EvaluationKey, Evaluator, Params, PublicKey, SecretKey, Word};
+}
 
 /// Runs the programs in the README and the docs as tests.
 #[cfg(doctest)]

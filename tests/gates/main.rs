@@ -1,10 +1,13 @@
 //! The library as users meet it. One binary, so that the modules share their keys.
 
+mod circuits;
+mod corpus;
 mod files;
 mod noise;
 mod pitfalls;
 mod sums;
 mod truth;
+mod words;
 
 use std::{env, process::Command, sync::LazyLock};
 

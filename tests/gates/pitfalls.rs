@@ -22,6 +22,7 @@ const _: fn() = || {
         SecretKey,
         blindgate::PublicKey,
         blindgate::Bundle,
+        std::sync::Arc<blindgate::Program>,
         Params,
         Error,
     )>();

@@ -33,6 +33,8 @@ pub enum ErrorKind {
     LaterVersion,
     /// A file, what it expands to, or a circuit passes a limit.
     TooLarge,
+    /// A progress callback stopped the run.
+    Cancelled,
     /// The reader or writer failed.
     Io,
     /// The operating system gave no random bytes.

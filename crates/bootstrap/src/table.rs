@@ -68,6 +68,20 @@ impl Table {
         Self { values, outputs: [Output { offset, taps: vec![(0, 1)] }].into() }
     }
 
+    /// What a rotation gives for a phase without noise.
+    #[doc(hidden)]
+    pub fn apply(&self, phase: u32) -> impl Iterator<Item = u32> {
+        let (slots, half) = (self.slots(), self.values.len());
+        let slot = ((u64::from(phase) * slots as u64 + (1 << 31)) >> 32) as usize;
+        let tap = move |&(below, factor): &(usize, i32)| {
+            let slot = (slot + slots - below) % slots;
+            self.values[slot % half].wrapping_mul(if slot < half { factor } else { -factor } as u64)
+        };
+        self.outputs.iter().map(move |output| {
+            output.taps.iter().map(tap).fold(output.offset, u64::wrapping_add).rounded()
+        })
+    }
+
     fn slots(&self) -> usize {
         2 * self.values.len()
     }

@@ -8,7 +8,13 @@ use blindgate_bootstrap::{Bootstrapper, noise::Noise};
 use blindgate_lattice::Lwe;
 
 use crate::{
-    Bit, Gate, bit::encode, cell::Cell, compact, gate::Kind, parity::Parity, sum::SumFunction,
+    Bit, Gate,
+    bit::encode,
+    cell::Cell,
+    compact,
+    gate::Kind,
+    parity::{Parity, without_pairs},
+    sum::{Rotation, SumFunction},
 };
 
 /// What a batch cost, and what it risked.
@@ -165,6 +171,36 @@ pub(crate) fn run(engine: &Bootstrapper, gates: &[Gate]) -> Result<(Vec<Bit>, Re
     Ok((results.collect(), report))
 }
 
+/// Runs the cells of a compiled circuit. Their noise is checked again here, because equal inputs make
+/// distinct wires equal.
+pub(crate) fn run_cells(
+    engine: &Bootstrapper,
+    cells: Vec<(&Rotation, Vec<Bit>)>,
+) -> Result<Vec<Vec<Bit>>> {
+    let (params, limit) = (&engine.params, engine.params.noise().rotation_limit(1));
+    let cell = |(rotation, inputs): (&Rotation, Vec<Bit>)| {
+        let to_half = |bit: &Bit| bit.encoding().to_half(params);
+        let terms = rotation.weights.iter().copied().zip(inputs);
+        let (halves, mut terms): (Vec<_>, Vec<_>) =
+            terms.partition(|(weight, bit)| *weight == to_half(bit));
+        terms.extend(
+            without_pairs(halves.into_iter().map(|(_, bit)| bit).collect())
+                .map(|bit| (to_half(&bit), bit)),
+        );
+        let (weights, inputs) = terms.into_iter().unzip();
+        Cell::new(
+            Rotation { weights, table: rotation.table.clone(), encoding: rotation.encoding },
+            limit,
+            inputs,
+        )
+    };
+    let (mut cells, report): (Vec<_>, _) =
+        (cells.into_iter().map(cell).collect(), &mut Report::new());
+    let counts = &mut vec![0; cells.len()];
+    refresh_noisy_inputs(engine, cells.iter_mut().zip(0..).collect(), counts, report)?;
+    rotate(engine, &cells, report)
+}
+
 /// Each cell comes with the number of its gate, and `counts` holds each gate's refreshes so far.
 fn refresh_noisy_inputs(
     engine: &Bootstrapper,
@@ -176,7 +212,7 @@ fn refresh_noisy_inputs(
     while !unchecked.is_empty() {
         let (mut refreshes, mut waiting) = (Vec::new(), Vec::new());
         for (cell, gate) in mem::take(&mut unchecked) {
-            if let Some((place, refresh)) = cell.needed_refresh(params)? {
+            if let Some((place, refresh)) = cell.needed_refresh(params) {
                 counts[gate] += 1;
                 ensure!(
                     counts[gate] <= most,

@@ -22,19 +22,19 @@ const OVERHEAD: u64 = 256;
 
 fn form_code(bit: &Bit) -> u8 {
     match bit.form() {
-        Form::Plain if bit.lwe().mask_seed().is_some() => SEEDED,
-        Form::Plain => FULL,
+        Form::Seeded { .. } => SEEDED,
+        Form::Plain | Form::Parity => FULL,
         Form::Packed { .. } => PACKED,
         Form::Compact { .. } => COMPACT,
     }
 }
 
 fn continues_run(last: &Bit, next: &Bit) -> bool {
-    match ((last.form(), last.lwe().mask_seed()), (next.form(), next.lwe().mask_seed())) {
-        ((_, Some(a)), (_, Some(b))) => {
+    match (last.form(), next.form()) {
+        (Form::Seeded { mask: a, .. }, Form::Seeded { mask: b, .. }) => {
             a.seed.bytes() == b.seed.bytes() && a.stream.checked_add(1) == Some(b.stream)
         }
-        ((Form::Packed { mask: a, index: i }, _), (Form::Packed { mask: b, index: j }, _)) => {
+        (Form::Packed { mask: a, index: i, .. }, Form::Packed { mask: b, index: j, .. }) => {
             Arc::ptr_eq(a, b) && i + 1 == *j
         }
         _ => form_code(last) == form_code(next),
@@ -46,9 +46,9 @@ pub(crate) fn encode(bits: &[&Bit], out: &mut Vec<u8>) {
     for run in bits.chunk_by(|last, next| continues_run(last, next)) {
         out.push(form_code(run[0]));
         put_counts(out, &[run.len()]);
-        if let Some(seed) = run[0].lwe().mask_seed() {
-            seed.encode(out);
-        } else if let Form::Packed { mask, index } = run[0].form() {
+        if let Form::Seeded { mask, .. } = run[0].form() {
+            mask.encode(out);
+        } else if let Form::Packed { mask, index, .. } = run[0].form() {
             let known = masks.len();
             let number = *masks.entry(Arc::as_ptr(mask)).or_insert(known);
             put_counts(out, &[*index, number]);
@@ -56,19 +56,24 @@ pub(crate) fn encode(bits: &[&Bit], out: &mut Vec<u8>) {
                 put_words(out, &mask.words());
             }
         }
-        for bit in run {
-            let (lwe, noise) = (bit.lwe(), bit.noise());
-            if let Form::Compact { bits } = *bit.form() {
-                out.extend(noise.variance.to_le_bytes());
-                out.push(bits as u8);
-                pack(lwe.mask().iter().copied().chain([lwe.body()]), bits, out);
-                continue;
-            }
-            if form_code(bit) == FULL {
-                out.extend(noise.variance.to_le_bytes().into_iter().chain(noise.tag.to_le_bytes()));
-                put_words(out, lwe.mask());
-            }
-            put_words(out, &[lwe.body()]);
+        run.iter().for_each(|bit| encode_one(bit, out));
+    }
+}
+
+fn encode_one(bit: &Bit, out: &mut Vec<u8>) {
+    match *bit.form() {
+        Form::Seeded { body, .. } | Form::Packed { body, .. } => put_words(out, &[body]),
+        Form::Compact { bits } => {
+            out.extend(bit.variance_bound().to_le_bytes());
+            out.push(bits as u8);
+            pack(bit.lwe().mask().iter().copied().chain([bit.lwe().body()]), bits, out);
+        }
+        Form::Plain | Form::Parity => {
+            out.extend(
+                bit.variance_bound().to_le_bytes().into_iter().chain(bit.noise().tag.to_le_bytes()),
+            );
+            put_words(out, bit.lwe().mask());
+            put_words(out, &[bit.lwe().body()]);
         }
     }
 }
@@ -125,10 +130,7 @@ impl List<'_> {
         );
         for (body, stream) in words(fields, len)?.into_iter().zip(first..=u32::MAX) {
             let mask = MaskSeed { seed: seed.clone(), stream };
-            self.bits.push(Bit::fresh(
-                self.params,
-                Lwe::seeded(self.key, self.params.dimension(), mask, body),
-            ));
+            self.bits.push(Bit::unexpanded(self.params, self.key, Form::Seeded { mask, body }));
         }
         Ok(())
     }

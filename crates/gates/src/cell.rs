@@ -5,14 +5,15 @@
 
 use blindgate_base::Result;
 use blindgate_bootstrap::{
-    Bootstrapper, Job, Params, Rotated, Table,
+    Bootstrapper, Job, Params, Rotated,
     noise::{Noise, NoiseSum},
 };
 use blindgate_lattice::Lwe;
 
 use crate::{
     Bit,
-    sum::{Rotation, SumFunction},
+    bit::{Encoding, Form},
+    sum::Rotation,
 };
 
 #[derive(Debug)]
@@ -36,10 +37,10 @@ impl Cell {
     }
 
     /// The refresh that must come first, if any, with the place of the input that it replaces.
-    pub(crate) fn needed_refresh(&self, params: &Params) -> Result<Option<(usize, Cell)>> {
+    pub(crate) fn needed_refresh(&self, params: &Params) -> Option<(usize, Cell)> {
         let model = params.noise();
         if self.failure_log2(params) <= self.limit {
-            return Ok(None);
+            return None;
         }
         // Any tag that no input has will do for the trial.
         let tag = (0..).find(|&tag| self.inputs.iter().all(|bit| bit.noise().tag != tag));
@@ -53,8 +54,8 @@ impl Cell {
         let first = self.first_input(place);
         let latest_copy = self.refreshed.iter().rev().find(|(_, other)| other.is_copy_of(first));
         let source = &self.inputs[latest_copy.map_or(place, |&(place, _)| place)];
-        let rotation = SumFunction::identity().rotation(params)?;
-        Ok(Some((place, Cell::new(rotation, model.refresh_limit(), vec![source.clone()]))))
+        let rotation = Rotation::refresh(params, source.encoding());
+        Some((place, Cell::new(rotation, model.refresh_limit(), vec![source.clone()])))
     }
 
     /// Puts the result of a [refresh](Self::needed_refresh) in its place.
@@ -74,7 +75,7 @@ impl Cell {
 
     /// The result of the [job](Self::job), with its noise.
     pub(crate) fn outputs(&self, params: &Params, rotated: Rotated) -> Vec<Bit> {
-        outputs(params, &self.rotation.table, rotated)
+        outputs(params, &self.rotation, rotated)
     }
 
     fn first_input(&self, place: usize) -> &Bit {
@@ -93,14 +94,19 @@ impl Cell {
 /// The outputs of a rotation as bits, with their noise.
 pub(crate) fn outputs(
     params: &Params,
-    table: &Table,
+    rotation: &Rotation,
     Rotated { tag, outputs }: Rotated,
 ) -> Vec<Bit> {
-    let variance = |output| params.noise().output(table, output).bound();
-    let noise = |output| tag.map_or(Noise::NONE, |tag| Noise { variance: variance(output), tag });
-    outputs
-        .into_iter()
-        .enumerate()
-        .map(|(output, lwe)| Bit::new(params, lwe, noise(output)))
-        .collect()
+    let bit = |(output, lwe): (usize, Lwe<u32>)| {
+        let variance = params.noise().output(&rotation.table, output).bound();
+        let form = if rotation.encoding == Encoding::Bit { Form::Plain } else { Form::Parity };
+        Bit::with_form(
+            params,
+            lwe.key_id(),
+            lwe,
+            tag.map_or(Noise::NONE, |tag| Noise { variance, tag }),
+            form,
+        )
+    };
+    outputs.into_iter().enumerate().map(bit).collect()
 }

@@ -7,7 +7,12 @@ use blindgate_bootstrap::Bootstrapper;
 use blindgate_lattice::Lwe;
 use blindgate_switch::{Modulus, Rounded};
 
-use crate::{Bit, Report, bit::Form, cell, sum::SumFunction};
+use crate::{
+    Bit, Report,
+    bit::{Encoding, Form},
+    cell,
+    sum::Rotation,
+};
 
 pub(crate) fn compact(engine: &Bootstrapper, bits: &[Bit]) -> Result<Vec<Bit>> {
     let params = &engine.params;
@@ -41,10 +46,15 @@ pub(crate) fn restore(
                 report.count(params.noise().compact_failure_log2(bit.variance_bound(), bits));
             }
         }
-        let table = SumFunction::identity().rotation(params)?.table;
-        let rotated =
-            engine.run_rotations(&bits.iter().map(|bit| bit.lwe()).collect::<Vec<_>>(), &table)?;
-        Ok(rotated.into_iter().flat_map(|rotated| cell::outputs(params, &table, rotated)).collect())
+        let rotation = Rotation::refresh(params, Encoding::Bit);
+        let rotated = engine.run_rotations(
+            &bits.iter().map(|bit| bit.lwe()).collect::<Vec<_>>(),
+            &rotation.table,
+        )?;
+        Ok(rotated
+            .into_iter()
+            .flat_map(|rotated| cell::outputs(params, &rotation, rotated))
+            .collect())
     })
 }
 

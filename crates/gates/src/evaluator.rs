@@ -6,7 +6,7 @@ use blindgate_base::{ReadOptions, Result};
 use blindgate_bootstrap::{Bootstrapper, Params, noise::Variance};
 use blindgate_lattice::KeyId;
 
-use crate::{Bit, Gate, Report, batch, compact, gate::Kind, keys::describe};
+use crate::{Bit, Gate, Report, Rotation, batch, compact, gate::Kind, keys::describe};
 
 /// Evaluates gates on encrypted bits. It holds no secret, threads can share it, and clones are cheap.
 ///
@@ -78,6 +78,12 @@ impl Evaluator {
     /// Runs a [batch](Evaluator::batch), and tells its rotations and its failure probability.
     pub fn batch_with_report(&self, gates: &[Gate]) -> Result<(Vec<Bit>, Report)> {
         batch::run(&self.0, gates)
+    }
+
+    /// Runs rotations on inputs whose keys have been checked, refreshing where the noise needs it.
+    #[doc(hidden)]
+    pub fn run_cells(&self, cells: Vec<(&Rotation, Vec<Bit>)>) -> Result<Vec<Vec<Bit>>> {
+        batch::run_cells(&self.0, cells)
     }
 
     fn all<const M: usize>(&self, gate: Gate) -> Result<[Bit; M]> {

@@ -11,7 +11,10 @@ use blindgate_bootstrap::{BootstrapKey, Bootstrapper, Params, SecretKeys};
 use blindgate_lattice::{KeyId, LweKey, MaskSeed, MessageModulus, Random, Seed};
 use blindgate_poly::{Backend, Ffnt};
 
-use crate::{Bit, Evaluator, PublicKey, bit::encode};
+use crate::{
+    Bit, Evaluator, PublicKey,
+    bit::{Form, encode},
+};
 
 /// Encrypts and decrypts bits. It stays with the client.
 ///
@@ -77,13 +80,9 @@ impl SecretKey {
         let (params, seed) = (self.params(), random.seed());
         let encrypt = |(&bit, stream)| {
             let mask = MaskSeed { seed: seed.clone(), stream };
-            let lwe = self.lwe_key().encrypt_seeded(
-                encode(params, bit),
-                params.fresh_sigma(),
-                mask,
-                random,
-            )?;
-            Ok(Bit::fresh(params, lwe))
+            let (value, sigma) = (encode(params, bit), params.fresh_sigma());
+            let body = self.lwe_key().encrypt_seeded(value, sigma, mask.clone(), random)?.body();
+            Ok(Bit::unexpanded(params, self.id(), Form::Seeded { mask, body }))
         };
         bits.iter().zip(0..=u32::MAX).map(encrypt).collect()
     }

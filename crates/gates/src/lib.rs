@@ -22,3 +22,5 @@ pub use evaluator::Evaluator;
 pub use gate::Gate;
 pub use keys::{EvaluationKey, PrepareOptions, SecretKey};
 pub use public_key::PublicKey;
+#[doc(hidden)]
+pub use {bit::Encoding, sum::Rotation};

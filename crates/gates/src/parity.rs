@@ -48,7 +48,7 @@ impl Parity {
         }
         let cell = |bits: Vec<Bit>| {
             Cell::new(
-                Rotation { weights: vec![weight; bits.len()], table: table.clone() },
+                Rotation { weights: vec![weight; bits.len()], ..self.pair.clone() },
                 self.limit,
                 bits,
             )
@@ -58,12 +58,13 @@ impl Parity {
 }
 
 /// Two copies of a bit cancel, and their noise would not.
-fn without_pairs(bits: Vec<Bit>) -> impl Iterator<Item = Bit> {
+pub(crate) fn without_pairs(bits: Vec<Bit>) -> impl Iterator<Item = Bit> {
     let mut places = BTreeMap::new();
     let mut kept: Vec<Option<Bit>> = Vec::new();
     for bit in bits {
         let key = (bit.noise().tag, bit.lwe().body());
-        let is_copy = |other: &mut Bit| other.is_copy_of(&bit);
+        let is_copy =
+            |other: &mut Bit| other.is_copy_of(&bit) && other.encoding() == bit.encoding();
         if places.get(&key).and_then(|&place: &usize| kept[place].take_if(is_copy)).is_none() {
             places.insert(key, kept.len());
             kept.push(Some(bit));

@@ -87,15 +87,12 @@ impl PackedMask {
 
     /// The bit in coefficient `index`, given that coefficient of the body.
     pub(crate) fn bit(self: &Arc<Self>, params: &Params, index: usize, body: u32) -> Bit {
+        Bit::unexpanded(params, self.0.key_id(), Form::Packed { mask: self.clone(), index, body })
+    }
+
+    pub(crate) fn expand(&self, params: &Params, index: usize, body: u32) -> (Lwe<u32>, Noise) {
         let mut lwe: Lwe<u32> = self.0.extract(index).rounded();
         lwe.add_public(body);
-        let noise = Noise { variance: params.noise().public_key().bound(), tag: TAG };
-        Bit::with_form(
-            params,
-            self.0.key_id(),
-            lwe,
-            noise,
-            Form::Packed { mask: self.clone(), index },
-        )
+        (lwe, Noise { variance: params.noise().public_key().bound(), tag: TAG })
     }
 }

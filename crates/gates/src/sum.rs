@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use blindgate_base::{Error, ErrorKind, Result, ensure};
 use blindgate_bootstrap::{Params, Table};
 
-use crate::bit::encode;
+use crate::bit::{Encoding, encode};
 
 const MOST_INPUTS: usize = 128;
 const MOST_OUTPUTS: usize = 64;
@@ -20,10 +20,24 @@ pub(crate) struct SumFunction {
 }
 
 /// A [`SumFunction`] as one rotation under given parameters.
+#[doc(hidden)]
 #[derive(Clone, Debug)]
-pub(crate) struct Rotation {
+pub struct Rotation {
     pub weights: Vec<i32>,
     pub table: Table,
+    pub encoding: Encoding,
+}
+
+impl Rotation {
+    /// A wire as it is, but with new noise.
+    pub(crate) fn refresh(params: &Params, encoding: Encoding) -> Self {
+        let table = Table::for_bits(2, encoding.one(params), &[(0, 0), (1, 1)], 1);
+        Self {
+            weights: vec![encoding.to_half(params)],
+            table: table.expect("two slots tell two cases apart"),
+            encoding,
+        }
+    }
 }
 
 impl SumFunction {
@@ -130,7 +144,7 @@ impl SumFunction {
                 Table::for_bits(slots as usize, encode(params, true), &self.cases, self.outputs)?;
             let least = |weight: &i64| (weight + slots / 2).rem_euclid(slots) - slots / 2;
             let weights = self.weights.iter().map(|weight| (least(weight) * (t / slots)) as i32);
-            Some(Rotation { weights: weights.collect(), table })
+            Some(Rotation { weights: weights.collect(), table, encoding: Encoding::Bit })
         };
         (2..=t).step_by(2).filter(|slots| t % slots == 0).find_map(with_slots).ok_or_else(|| {
             let span = self.weights.iter().map(|weight| weight.abs()).sum::<i64>() + 1;

@@ -148,11 +148,6 @@ impl<T: Torus> Lwe<T> {
         Self { key, mask, body, mask_seed: Some(mask_seed) }
     }
 
-    #[doc(hidden)]
-    pub fn mask_seed(&self) -> Option<&MaskSeed> {
-        self.mask_seed.as_ref()
-    }
-
     /// A **public** value in the form of a ciphertext, with no mask and no noise.
     pub fn public(key: KeyId, dimension: Dimension, value: T) -> Self {
         Self { key, mask: vec![T::default(); dimension.0], body: value, mask_seed: None }

@@ -5,8 +5,9 @@ use std::{collections::HashMap, ops::Not};
 use crate::{MOST_GATES, MOST_PORT_BITS};
 
 /// A node or its negation. Node 0 is the constant 0.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Literal(u32);
+pub struct Literal(u32);
 
 impl Literal {
     pub(crate) const FALSE: Self = Self(0);
@@ -20,11 +21,11 @@ impl Literal {
         Self(value.into())
     }
 
-    pub(crate) fn node(self) -> usize {
+    pub fn node(self) -> usize {
         self.0 as usize / 2
     }
 
-    pub(crate) fn is_negated(self) -> bool {
+    pub fn is_negated(self) -> bool {
         self.0 & 1 == 1
     }
 
@@ -46,8 +47,9 @@ impl Not for Literal {
 }
 
 /// A gate's operands come before it.
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Node {
+pub enum Node {
     /// The constant, an input bit or a register.
     Source,
     And(Literal, Literal),
@@ -63,7 +65,6 @@ pub(crate) trait Logic {
         !self.and(!a, !b)
     }
 
-    /// It has one AND, and the XORs around it are cheap under encryption.
     fn mux(&mut self, select: Literal, if_true: Literal, if_false: Literal) -> Literal {
         match (if_true, if_false) {
             _ if select.node() == 0 => [if_false, if_true][usize::from(select.is_negated())],

@@ -28,6 +28,11 @@ mod simulator;
 pub use builder::{Builder, Bus, Operand};
 pub use netlist::{Netlist, Port};
 pub use simulator::Simulator;
+#[doc(hidden)]
+pub use {
+    graph::{Literal, Node},
+    netlist::Register,
+};
 
 /// The most two-input gates in a circuit, after flattening.
 const MOST_GATES: usize = 1 << 26;

@@ -23,8 +23,9 @@ pub struct Port {
     pub(crate) bits: Vec<Literal>,
 }
 
+#[doc(hidden)]
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Register {
+pub struct Register {
     pub value: Literal,
     pub next: Literal,
     pub initial: bool,
@@ -44,6 +45,11 @@ impl Port {
     /// Whether the word is in two's complement.
     pub fn is_signed(&self) -> bool {
         self.signed
+    }
+
+    #[doc(hidden)]
+    pub fn bits(&self) -> &[Literal] {
+        &self.bits
     }
 }
 
@@ -98,8 +104,19 @@ impl Netlist {
         self.registers.len()
     }
 
+    #[doc(hidden)]
+    pub fn nodes(&self) -> &[Node] {
+        &self.nodes
+    }
+
+    #[doc(hidden)]
+    pub fn register_list(&self) -> &[Register] {
+        &self.registers
+    }
+
     /// Puts `(name, value)` pairs in the order of the inputs. Each must come once, at its width.
-    pub(crate) fn arrange<'a, T>(
+    #[doc(hidden)]
+    pub fn arrange<'a, T>(
         &self,
         given: &'a [(&str, T)],
         width: impl Fn(&T) -> usize,
