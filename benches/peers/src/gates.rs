@@ -21,7 +21,7 @@ const SETS: [(&str, BooleanParameters); 4] = [
     ),
 ];
 
-struct Peer {
+pub struct Peer {
     client: ClientKey,
     server: ServerKey,
 }
@@ -36,7 +36,7 @@ impl Peer {
         (0..count).map(|index| self.client.encrypt(input(index))).collect()
     }
 
-    fn chain(&self) -> Result<f64> {
+    pub fn chain(&self) -> Result<f64> {
         let bits = self.inputs(CHAIN + 1);
         let (last, ms) =
             timed(CHAIN, || bits[1..].iter().fold(bits[0].clone(), |a, b| self.server.nand(&a, b)));
@@ -59,8 +59,8 @@ impl Peer {
     }
 }
 
-/// The index of the set whose gates are fastest on this machine, and its keys.
-fn fastest_set() -> Result<(usize, Peer)> {
+/// The set whose gates are fastest on this machine: its name, its numbers and its keys.
+pub fn fastest_set() -> Result<(String, BooleanParameters, Peer)> {
     let mut peers: Vec<_> = SETS.iter().map(|(_, set)| Peer::new(set)).collect();
     let mut times = vec![Vec::new(); peers.len()];
     for _ in 0..9 {
@@ -70,17 +70,15 @@ fn fastest_set() -> Result<(usize, Peer)> {
     }
     let medians = times.into_iter().map(median).enumerate();
     let index = medians.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(index, _)| index);
-    Ok((index, peers.swap_remove(index)))
+    Ok((format!("tfhe {}", SETS[index].0), SETS[index].1, peers.swap_remove(index)))
 }
 
 pub fn run(ours: &mut Side) -> Result<Vec<Row>> {
     // Our side answers once it is built, and nothing may be timed before that.
     ours.round("nand")?;
-    let (index, peer) = fastest_set()?;
-    let (set_name, set) = &SETS[index];
-    let name = format!("tfhe {set_name}");
+    let (name, set, peer) = fastest_set()?;
     let keygen = || {
-        let (keys, ms) = timed(1, || Peer::new(set));
+        let (keys, ms) = timed(1, || Peer::new(&set));
         keys.chain().map(|_| ms)
     };
     // Each side checks its own results, so there is no digest.

@@ -4,6 +4,7 @@
 //! flags. The two take turns, and both check their results.
 
 mod child;
+mod circuits;
 mod gates;
 mod poly;
 mod products;
@@ -32,6 +33,8 @@ enum Suite {
     Gates,
     /// Polynomial products, beside tfhe-fft, rustfft, tfhe-ntt and NTL.
     Poly,
+    /// Bristol circuits from the folder BLINDGATE_CORPUS, beside TFHE-rs.
+    Circuits,
 }
 
 /// Median milliseconds for one operation.
@@ -52,6 +55,7 @@ fn main() -> Result<()> {
     let mut ours = Side::ours()?;
     let rows = match arguments.suite {
         Suite::Gates => gates::run(&mut ours)?,
+        Suite::Circuits => circuits::run(&mut ours)?,
         Suite::Poly => poly::run(&mut ours)?,
     };
     if !arguments.json {

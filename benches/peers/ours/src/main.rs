@@ -1,6 +1,7 @@
 //! Reads a case from each line of standard input, and runs one round of it. It answers with the
 //! milliseconds of one operation, and a digest of the result.
 
+mod circuits;
 mod gates;
 mod poly;
 
@@ -14,6 +15,9 @@ fn prepare(case: &str) -> Result<poly::Round> {
         let (mut gates, case) = (gates::Gates::new()?, case.to_owned());
         return Ok(Box::new(move || Ok((gates.run(&case)?, 0))));
     };
+    if kind == "circuit" {
+        return circuits::prepare(numbers);
+    }
     poly::prepare(kind, &numbers.split(' ').map(str::parse).collect::<Result<Vec<_>, _>>()?)
 }
 
