@@ -141,6 +141,28 @@ fn long_xors_are_split_to_fit_the_budget() {
     check(&QUICK, &netlist, &[random_row(&netlist, rng), random_row(&netlist, rng)]);
 }
 
+/// Under the wide preset they all share one sum, and one rotation has room for 64 of them.
+#[test]
+fn many_functions_of_the_same_inputs_are_all_right() {
+    let rng = &mut StdRng::seed_from_u64(6);
+    let tables: Vec<[u8; 16]> =
+        (0..100).map(|_| std::array::from_fn(|_| rng.random_range(0..2))).collect();
+    for count in 60..=100 {
+        let netlist = circuit(4, |a, b| {
+            let first = a.lookup(1, &tables[0]) ^ b.bit(0) ^ b.bit(1) ^ b.bit(2) ^ b.bit(3);
+            tables[1..count].iter().fold(first, |all, table| all.join(&a.lookup(1, table)))
+        });
+        let program = Program::compile(&netlist, &Params::wide128_v1()).unwrap();
+        for row in (0..16).map(|_| random_row(&netlist, rng)) {
+            let inputs = named(&netlist, &row);
+            assert_eq!(
+                program.run_clear(&inputs, 1).unwrap(),
+                Simulator::new(&netlist).step(&inputs).unwrap()
+            );
+        }
+    }
+}
+
 #[test]
 fn arithmetic_takes_few_bootstraps_and_the_same_every_time() {
     type Operation = fn(&Bus, &Bus) -> Bus;

@@ -232,8 +232,7 @@ impl Program {
                     .collect::<Vec<_>>(),
             )
         };
-        let together =
-            schedule::rows_together(&self.edge).max(schedule::rows_together(&self.outputs));
+        let together = schedule::rows_together(self.bootstraps(), self.depth());
         let (mut results, mut states) = (Vec::new(), Vec::new());
         for first in (0..rows).step_by(together) {
             let chunk = first..rows.min(first + together);

@@ -15,8 +15,8 @@ fn batch_size() -> usize {
 }
 
 /// How many input sets to run together: enough to fill batches, and no more, to bound the memory.
-pub(crate) fn rows_together(plan: &Plan) -> usize {
-    (batch_size() * plan.depth()).div_ceil(plan.steps.len().max(1)).max(1)
+pub(crate) fn rows_together(bootstraps: usize, depth: usize) -> usize {
+    (batch_size() * depth).div_ceil(bootstraps.max(1)).max(1)
 }
 
 /// The results for each row of sources. `report` hears of each batch's size, and may stop the run.
@@ -51,6 +51,10 @@ pub(crate) fn run(
     let mut ready: BinaryHeap<_> =
         (0..plan.steps.len()).filter(|&index| missing[index] == 0).map(entry).collect();
 
+    // Cycles that need no rotation can be cancelled too.
+    if plan.steps.is_empty() {
+        report(0)?;
+    }
     while !ready.is_empty() {
         let steps = std::iter::from_fn(|| ready.pop()).take(batch_size().div_ceil(count));
         let steps: Vec<_> = steps.map(|(_, Reverse(index))| &plan.steps[index]).collect();

@@ -41,7 +41,7 @@ pub(super) fn enumerate(params: &Params, nodes: &[Node], roots: &[Literal]) -> W
             readers[b.node()] += 1;
         }
     }
-    let mut search = WeightSearch::new(params.message_modulus().get());
+    let mut search = WeightSearch::new(params);
     let (mut shared, mut rotations) = (HashMap::<([u32; LEAVES], Weights), u32>::new(), 0);
     let (mut ways, mut starts) = (Vec::new(), vec![0]);
     let (mut cuts, mut unread) = (Vec::<Vec<Cut>>::with_capacity(nodes.len()), readers.clone());

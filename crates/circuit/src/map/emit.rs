@@ -16,6 +16,9 @@ use blindgate_netlist::Literal;
 use super::{HALF, Want, Way, bit, parity};
 use crate::plan::{Plan, Step, Value};
 
+/// The longest list, whatever room the noise leaves. That keeps the time linear on a chain of XORs.
+const MOST_TERMS: usize = 256;
+
 /// The XOR of some wires, in rising order, and a constant. A bit has one wire, or none.
 #[derive(Clone, Default)]
 struct Terms {
@@ -98,7 +101,7 @@ pub(super) fn emit(
             Some(Some(members)) => {
                 // A table has room for 64 outputs.
                 for members in members.chunks(64) {
-                    let encoding = if members.len() > 1 || needs_bit[want] {
+                    let encoding = if members.len() > 1 || needs_bit[members[0]] {
                         Encoding::Bit
                     } else {
                         Encoding::Parity
@@ -126,6 +129,9 @@ pub(super) fn emit(
     }
     let result = |root: &Literal| {
         let terms = &emitter.values[bit(root.node())];
+        debug_assert!(
+            terms.wires.iter().all(|&wire| emitter.wires[wire as usize].0 == Encoding::Bit)
+        );
         Value { wire: terms.wires.first().copied(), negated: terms.negated ^ root.is_negated() }
     };
     Ok(Plan::new(
@@ -169,7 +175,9 @@ impl Emitter<'_> {
         for _ in 0..=parts.len() {
             let terms =
                 parts.iter().fold(Terms::default(), |terms, &part| terms.xor(&self.values[part]));
-            if terms.wires.len() <= 1 || self.fits(&self.parity_table, &self.halves(&terms)) {
+            let len = terms.wires.len();
+            if len <= 1 || len <= MOST_TERMS && self.fits(&self.parity_table, &self.halves(&terms))
+            {
                 return Ok(terms);
             }
             let noisiest = parts.iter().max_by(|&&a, &&b| {

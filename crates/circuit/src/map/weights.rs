@@ -2,29 +2,39 @@
 
 use std::collections::HashMap;
 
+use blindgate_bootstrap::Params;
+
 use super::{HALF, LEAVES, Weights};
 
-/// A weighted sum may have this many times the variance of one bit. The real budget is checked later.
+/// A sum of small weights may have this many times the variance of one bit, if the budget allows it.
 const MOST_SQUARES: i32 = 13;
 
 pub(super) struct WeightSearch {
     t: i32,
+    /// The budget of a sum, in variances of one clean bit.
+    budget: i32,
     known: HashMap<(u8, u16), Vec<Weights>>,
 }
 
 impl WeightSearch {
-    pub(super) fn new(t: u32) -> Self {
-        Self { t: t as i32, known: HashMap::new() }
+    pub(super) fn new(params: &Params) -> Self {
+        let budget = (params.noise().budget() / params.noise().rotation().bound()) as i32;
+        // Validation leaves room for a mux, whose weights are 2, 1 and 1.
+        Self {
+            t: params.message_modulus().get() as i32,
+            budget: budget.max(6),
+            known: HashMap::new(),
+        }
     }
 
     /// The lightest sums for a function that depends on all its `len` leaves.
     pub(super) fn find(&mut self, len: u8, truth: u16) -> &[Weights] {
-        let t = self.t;
-        self.known.entry((len, truth)).or_insert_with(|| search(t, len.into(), truth))
+        let Self { t, budget, .. } = *self;
+        self.known.entry((len, truth)).or_insert_with(|| search(t, budget, len.into(), truth))
     }
 }
 
-fn search(t: i32, len: usize, truth: u16) -> Vec<Weights> {
+fn search(t: i32, budget: i32, len: usize, truth: u16) -> Vec<Weights> {
     const CHOICES: [i8; 5] = [1, -1, 2, -2, HALF];
     let candidate = |code: usize| {
         std::array::from_fn(|leaf| {
@@ -48,7 +58,7 @@ fn search(t: i32, len: usize, truth: u16) -> Vec<Weights> {
         .map(candidate)
         .filter(|weights| {
             positive(weights)
-                && squares(weights) <= MOST_SQUARES
+                && squares(weights) <= MOST_SQUARES.min(budget)
                 && tells_apart(t, len, weights, truth)
         })
         .collect();
@@ -58,7 +68,7 @@ fn search(t: i32, len: usize, truth: u16) -> Vec<Weights> {
     let ones = |weights: &Weights| len <= 3 && weights.iter().all(|weight| weight.abs() <= 1);
     found.retain(|weights| ones(weights) || squares(weights) == lightest);
     let binary = std::array::from_fn(|leaf| if leaf < len { 1 << leaf } else { 0 });
-    if found.is_empty() && t >= 2 << LEAVES {
+    if found.is_empty() && t >= 2 << LEAVES && squares(&binary) <= budget {
         found.push(binary);
     }
     found
