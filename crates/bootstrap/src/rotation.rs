@@ -10,7 +10,9 @@ use blindgate_lattice::{
     Dimension, Gadget, Glwe, GlweKey, KeyId, Lwe, LweKey, PreparedRgsw, Random, Rank, Rgsw,
     RowLayout, Sigma, check_key_size,
 };
-use blindgate_poly::{Aligned, Backend, Degree, FusedRotation, Multiplier, Poly};
+use blindgate_poly::{
+    Aligned, Backend, Degree, FusedAccumulators, FusedRotation, Multiplier, Poly,
+};
 use blindgate_switch::Modulus;
 use rayon::prelude::*;
 use zeroize::Zeroize;
@@ -147,10 +149,13 @@ enum Key {
 pub struct RotationState {
     key: Arc<Key>,
     tables: Vec<Table>,
-    /// The counters under a plain key.
-    plain: Vec<Glwe>,
-    /// The counters under a fused key, and after them its working memory.
-    fused: Aligned<f64>,
+    counters: Counters,
+}
+
+/// They go with the [`Key`] of the same name.
+enum Counters {
+    Plain(Vec<Glwe>),
+    Fused(FusedAccumulators),
 }
 
 impl BlindRotation {
@@ -160,13 +165,13 @@ impl BlindRotation {
         Ok(())
     }
 
-    fn unload(&self, fused: &FusedRotation, counter: &[f64]) -> Result<Glwe> {
+    fn unload(&self, counters: &FusedAccumulators, counter: usize) -> Result<Glwe> {
+        let k = self.layout.rank.get();
         let poly = |index| {
             let mut poly = Poly::zero(self.layout.degree);
-            fused.store(counter, index, poly.coefficients_mut());
+            counters.store(counter * (k + 1) + index, poly.coefficients_mut());
             poly
         };
-        let k = self.layout.rank.get();
         Glwe::from_parts(self.layout.output_key, (0..k).map(poly).collect(), poly(k))
     }
 }
@@ -189,22 +194,21 @@ impl Accumulator for BlindRotation {
             let back = start.wrapping_neg() % self.modulus().get();
             Ok(table.polynomial(degree)?.rotated(back as usize))
         });
-        let (plain, fused) = match &*self.key {
+        let counters = match &*self.key {
             Key::Plain(_) => {
                 let counters = bodies.map(|body: Result<_>| Glwe::public(output_key, rank, body?));
-                (counters.collect::<Result<_>>()?, Aligned::zeroed(0))
+                Counters::Plain(counters.collect::<Result<_>>()?)
             }
             Key::Fused(fused, _) => {
-                let len = fused.accumulator_words();
-                let mut words = Aligned::zeroed(starts.len() * len + fused.scratch_words());
-                for (counter, body) in words.chunks_mut(len).zip(bodies) {
-                    fused.load(body?.coefficients(), counter, rank.get());
+                let (mut counters, k) = (fused.accumulators(starts.len()), rank.get());
+                for (counter, body) in bodies.enumerate() {
+                    counters.load(counter * (k + 1) + k, body?.coefficients());
                 }
-                (Vec::new(), words)
+                Counters::Fused(counters)
             }
         };
         let tables = starts.iter().map(|&(_, table)| table.clone()).collect();
-        Ok(RotationState { key: self.key.clone(), tables, plain, fused })
+        Ok(RotationState { key: self.key.clone(), tables, counters })
     }
 
     fn increment(&self, state: &mut RotationState, index: usize, amounts: &[u32]) -> Result<()> {
@@ -212,28 +216,25 @@ impl Accumulator for BlindRotation {
         check_increment(self, state.tables.len(), index, amounts)?;
         let q = self.modulus().get();
         let powers = amounts.iter().map(|&amount| ((q - amount) & (q - 1)) as usize);
-        match &*self.key {
-            Key::Plain(bits) => {
-                for (counter, power) in state.plain.iter_mut().zip(powers) {
+        match (&*self.key, &mut state.counters) {
+            (Key::Plain(bits), Counters::Plain(counters)) => {
+                for (counter, power) in counters.iter_mut().zip(powers) {
                     *counter = bits[index].cmux(&counter.rotated(power), counter)?;
                 }
             }
-            Key::Fused(fused, keys) => {
-                let (counters, scratch) =
-                    state.fused.split_at_mut(amounts.len() * fused.accumulator_words());
-                fused.step(&keys[index * fused.key_words()..], counters, powers, scratch);
+            (Key::Fused(fused, keys), Counters::Fused(counters)) => {
+                fused.step(&keys[index * fused.key_words()..], counters, powers);
             }
+            _ => unreachable!("this key made the counters"),
         }
         Ok(())
     }
 
     fn extract(&self, state: RotationState) -> Result<Vec<Vec<Lwe<u32>>>> {
         self.check(&state)?;
-        let read = |(index, table): (usize, &Table)| match &*self.key {
-            Key::Plain(_) => table.read(&state.plain[index]),
-            Key::Fused(fused, _) => {
-                table.read(&self.unload(fused, &state.fused[index * fused.accumulator_words()..])?)
-            }
+        let read = |(index, table): (usize, &Table)| match &state.counters {
+            Counters::Plain(counters) => table.read(&counters[index]),
+            Counters::Fused(counters) => table.read(&self.unload(counters, index)?),
         };
         state.tables.iter().enumerate().map(read).collect()
     }

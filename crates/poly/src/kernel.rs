@@ -36,15 +36,13 @@ impl Kernel {
     pub(crate) const EIGHT_LANES: [Self; 2] =
         [Self(Isa::EightLanes { ifma: false }), Self(Isa::EightLanes { ifma: true })];
 
-    /// The kernel that the environment variable `BLINDGATE_KERNEL` names, or else the fastest proven
-    /// one that this CPU runs.
-    ///
-    /// `avx512` has yet to pass its tests on real hardware, so it runs only when named.
+    /// The kernel that the environment variable `BLINDGATE_KERNEL` names, or else the widest one
+    /// that this CPU runs.
     pub fn detect() -> Result<Self> {
         match env::var_os(VARIABLE).filter(|name| !name.is_empty()) {
             Some(name) => Self::named(&name.to_string_lossy())
                 .map_err(|error| Error::new(error.kind(), format!("{VARIABLE}: {error}"))),
-            None => Ok(Self::named("avx2").unwrap_or(Self(Isa::Portable))),
+            None => Ok(Self::available().pop().unwrap_or(Self(Isa::Portable))),
         }
     }
 
@@ -62,7 +60,7 @@ impl Kernel {
         })
     }
 
-    /// Every kernel that this CPU runs.
+    /// Every kernel that this CPU runs, from the narrowest to the widest.
     pub fn available() -> Vec<Self> {
         let candidates = [
             Some(Isa::Portable),

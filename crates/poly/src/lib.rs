@@ -50,7 +50,9 @@ pub use ring::{Degree, Poly};
 #[doc(hidden)]
 pub use {
     aligned::Aligned,
-    ffnt::{FusedRotation, SecretMultiplier, error_variance as ffnt_error_variance},
+    ffnt::{
+        FusedAccumulators, FusedRotation, SecretMultiplier, error_variance as ffnt_error_variance,
+    },
 };
 
 #[cfg(test)]

@@ -50,6 +50,10 @@ pub(crate) trait Butterflies: Copy {
 /// Something to do beside each butterfly.
 pub(crate) trait Background {
     fn tick<V: Vector>(&mut self);
+
+    /// Called once for the leaves of all polynomials at one place.
+    #[inline(always)]
+    fn leaf<V: Vector>(&mut self) {}
 }
 
 impl Background for () {
@@ -119,7 +123,7 @@ impl Roots {
 /// Butterflies with their roots.
 #[derive(Clone, Copy)]
 pub(crate) struct Tree<'a, B: Butterflies> {
-    pub butterflies: B,
+    butterflies: B,
     across: &'a [f64],
     within: &'a [B::Stored],
     /// The number of leaves, which is also the node number of the first.
@@ -132,6 +136,9 @@ impl<B: Butterflies> Tree<'_, B> {
         4 => 3,
         _ => 5,
     };
+
+    /// Whether eight values fit the registers.
+    const HOLDS_EIGHT: bool = B::V::LANES == 8;
 
     /// From coefficients to the values at the roots.
     #[inline(always)]
@@ -176,7 +183,7 @@ impl<B: Butterflies> Tree<'_, B> {
     }
 
     #[inline(always)]
-    pub(crate) fn roots(self, node: usize) -> [B::Value; 3] {
+    fn roots(self, node: usize) -> [B::Value; 3] {
         let roots = &self.across[3 * B::PARTS * node..][..3 * B::PARTS];
         [B::splat(roots), B::splat(&roots[B::PARTS..]), B::splat(&roots[2 * B::PARTS..])]
     }
@@ -192,6 +199,9 @@ impl<B: Butterflies> Tree<'_, B> {
     ) {
         let mut span = data.len();
         while span >= 4 * part_len {
+            if Self::HOLDS_EIGHT && span == 8 * part_len {
+                return self.pass8::<true>(data, node, part_len, background);
+            }
             self.pass4::<true>(data, node, span, background);
             (node, span) = (4 * node, span / 4);
         }
@@ -202,7 +212,7 @@ impl<B: Butterflies> Tree<'_, B> {
 
     /// Undoes [`split`](Self::split).
     #[inline(always)]
-    pub(crate) fn join(
+    fn join(
         self,
         data: &mut [B::Stored],
         node: usize,
@@ -211,13 +221,105 @@ impl<B: Butterflies> Tree<'_, B> {
     ) {
         let mut span = part_len;
         if data.len() > span && (data.len() / span).ilog2() % 2 == 1 {
-            span *= 2;
-            self.pass2::<false>(data, node * (data.len() / span), span);
+            if Self::HOLDS_EIGHT && data.len() >= 8 * span {
+                span *= 8;
+                self.pass8::<false>(data, node * (data.len() / span), part_len, background);
+            } else {
+                span *= 2;
+                self.pass2::<false>(data, node * (data.len() / span), span);
+            }
         }
         while span < data.len() {
             span *= 4;
             self.pass4::<false>(data, node * (data.len() / span), span, background);
         }
+    }
+
+    /// Joins a whole tree of at least four leaves, and hands each vector of the result to `finish`.
+    #[inline(always)]
+    pub(crate) fn join_leaves(
+        self,
+        data: &mut [B::Stored],
+        background: &mut impl Background,
+        mut finish: impl FnMut(usize, B::Value),
+    ) {
+        if Self::HOLDS_EIGHT && data.len() == 8 * 4 {
+            for j in 0..4 {
+                let values = self.eight::<false>(data, 1, j, background);
+                for (part, &value) in values.iter().enumerate() {
+                    finish(4 * part + j, value);
+                }
+            }
+            return;
+        }
+        let len = data.len() / 4;
+        for (node, quarter) in (4..).zip(data.chunks_exact_mut(len)) {
+            self.join(quarter, node, 4, background);
+        }
+        let ([a, b, c, d], roots) = (quarters(data), self.roots(1));
+        for j in 0..len {
+            background.tick::<B::V>();
+            let x = [B::load(&a[j]), B::load(&b[j]), B::load(&c[j]), B::load(&d[j])];
+            for (part, &value) in self.butterflies.join4(x, roots).iter().enumerate() {
+                finish(len * part + j, value);
+            }
+        }
+    }
+
+    /// Splits or joins consecutive nodes in eight parts of `len` vectors.
+    #[inline(always)]
+    fn pass8<const SPLIT: bool>(
+        self,
+        data: &mut [B::Stored],
+        first_node: usize,
+        len: usize,
+        background: &mut impl Background,
+    ) {
+        for (node, block) in (first_node..).zip(data.chunks_exact_mut(8 * len)) {
+            for j in 0..len {
+                let values = self.eight::<SPLIT>(block, node, j, background);
+                for (part, &value) in values.iter().enumerate() {
+                    block[len * part + j] = B::stored(value);
+                }
+            }
+        }
+    }
+
+    /// What [`pass4`](Self::pass4) and then [`pass2`](Self::pass2) make of vector `j` of each eighth
+    /// of a node, or the reverse.
+    #[inline(always)]
+    fn eight<const SPLIT: bool>(
+        self,
+        block: &[B::Stored],
+        node: usize,
+        j: usize,
+        background: &mut impl Background,
+    ) -> [B::Value; 8] {
+        let mut x = [B::load(&block[j]); 8];
+        for (part, value) in x.iter_mut().enumerate() {
+            *value = B::load(&block[block.len() / 8 * part + j]);
+        }
+        for first in (0..2).filter(|_| SPLIT) {
+            background.tick::<B::V>();
+            let quarters = [x[first], x[first + 2], x[first + 4], x[first + 6]];
+            [x[first], x[first + 2], x[first + 4], x[first + 6]] =
+                self.butterflies.split4(quarters, self.roots(node));
+        }
+        for (child, pair) in (4 * node..).zip(x.as_chunks_mut().0) {
+            let w = self.roots(child)[1];
+            *pair = if SPLIT {
+                self.butterflies.split2(*pair, w)
+            } else {
+                self.butterflies.join2(*pair, w)
+            };
+        }
+        for first in (0..2).filter(|_| !SPLIT) {
+            background.tick::<B::V>();
+            let quarters = [x[first], x[first + 2], x[first + 4], x[first + 6]];
+            [x[first], x[first + 2], x[first + 4], x[first + 6]] =
+                self.butterflies.join4(quarters, self.roots(node));
+        }
+        x
     }
 
     /// Splits or joins consecutive nodes of `span` vectors each, in four.
@@ -304,7 +406,7 @@ impl<B: Butterflies> Tree<'_, B> {
 }
 
 #[inline(always)]
-pub(crate) fn quarters<T>(data: &mut [T]) -> [&mut [T]; 4] {
+fn quarters<T>(data: &mut [T]) -> [&mut [T]; 4] {
     let len = data.len() / 4;
     let (a, rest) = data.split_at_mut(len);
     let (b, rest) = rest.split_at_mut(len);

@@ -22,7 +22,9 @@ use self::{
     transform::Transform,
 };
 pub use self::{
-    exactness::Exactness, integer::IntegerMultiplier, rotation::FusedRotation,
+    exactness::Exactness,
+    integer::IntegerMultiplier,
+    rotation::{FusedAccumulators, FusedRotation},
     secret::SecretMultiplier,
 };
 use crate::{Backend, Kernel, Plan, Shape, vector::power_of_two};

@@ -102,25 +102,31 @@ fn check_fused_step(shape: &Shape, base_log: u32, levels: usize, amount: u32, rn
         let fused = plan.fused_rotation(base_log, levels).unwrap();
         let mut prepared = vec![0.0; fused.key_words()];
         fused.prepare_key(key.iter().map(Vec::as_slice), &mut prepared);
-        let mut accumulator = vec![0.0; fused.accumulator_words()];
-        for (index, poly) in polys.iter().enumerate() {
-            fused.load(poly.coefficients(), &mut accumulator, index);
-        }
-        fused.step(
-            &prepared,
-            &mut accumulator,
-            [amount as usize].into_iter(),
-            &mut vec![0.0; fused.scratch_words()],
+        // Packed keys are coarser than the transform, and stay far below the rounding to digits.
+        let packed = prepared.len() < key.len() * degree;
+        let variance = if packed {
+            0.25f64.powi(base_log as i32) / 24.0 / 200.0
+        } else {
+            plan.error_variance()
+        };
+        // A batch takes another path than a single accumulator, and must give the same bits.
+        let [single, batch] = [1, 7].map(|count| {
+            let mut accumulators = fused.accumulators(count);
+            (0..count * width).for_each(|i| accumulators.load(i, polys[i % width].coefficients()));
+            fused.step(&prepared, &mut accumulators, std::iter::repeat(amount as usize));
+            let mut found = vec![0; width * degree];
+            for (index, found) in ((count - 1) * width..).zip(found.chunks_mut(degree)) {
+                accumulators.store(index, found);
+            }
+            found
+        });
+        assert!(single == batch, "{kernel:?} {shape:?} {amount}");
+        let errors: Vec<_> = errors(&single, &exact.concat()).collect();
+        let squares = errors.iter().map(|e| e * e).sum::<f64>() / errors.len() as f64;
+        assert!(
+            errors.iter().all(|e| e * e < 64.0 * variance) && (!packed || squares < variance),
+            "{kernel:?} {shape:?} {amount}"
         );
-        for (index, exact) in exact.iter().enumerate() {
-            let mut found = vec![0; degree];
-            fused.store(&accumulator, index, &mut found);
-            let limit = 8.0 * plan.error_variance().sqrt();
-            assert!(
-                errors(&found, exact).all(|e| e.abs() < limit),
-                "{kernel:?} {shape:?} {amount}"
-            );
-        }
     }
 }
 
@@ -206,6 +212,30 @@ fn the_tuned_step_is_right_at_every_kind_of_wrap() {
     let rng = &mut StdRng::seed_from_u64(2);
     for amount in [0, 1, 3, 8, 9, 255, 256, 257, 505, 511, 512, 513, 767, 768, 769, 1016, 1023] {
         check_fused_step(&shape(512, 1 << 17, 4), 18, 1, amount, rng);
+    }
+}
+
+/// The first row is a CMUX by the bit 1. The second adds as many whole turns as a step can, so that the
+/// accumulator would outgrow its digits if it were never reduced.
+#[test]
+fn the_tuned_step_stays_right_over_many_steps() {
+    let (shape, rng) = (shape(512, 1 << 17, 4), &mut StdRng::seed_from_u64(5));
+    let start = Poly::from_fn(shape.degree(), |_| rng.random::<u64>() << 46);
+    let mut key = vec![vec![0; 512]; 16];
+    key[0][0] = 1 << 46;
+    key[4] = vec![1 << 63; 512];
+    for kernel in kernels() {
+        let fused = Ffnt::with_kernel(kernel).plan(&shape).unwrap().fused_rotation(18, 1).unwrap();
+        let mut prepared = vec![0.0; fused.key_words()];
+        fused.prepare_key(key.iter().map(Vec::as_slice), &mut prepared);
+        let mut accumulators = fused.accumulators(1);
+        accumulators.load(0, start.coefficients());
+        accumulators.load(1, &[1 << 62; 512]);
+        (0..1000).for_each(|_| fused.step(&prepared, &mut accumulators, [512].into_iter()));
+        let mut found = vec![0; 512];
+        accumulators.store(0, &mut found);
+        let exact = start.rotated(512 * 1000);
+        assert!(errors(&found, exact.coefficients()).all(|e| e.abs() < 1e-3), "{kernel:?}");
     }
 }
 

@@ -7,7 +7,7 @@
 
 #![allow(unsafe_code)]
 
-use std::arch::x86_64::*;
+use std::{arch::x86_64::*, mem::transmute};
 
 use super::{Task, Vector};
 
@@ -60,12 +60,15 @@ impl Vector for Avx2 {
 
     #[inline(always)]
     fn load(lanes: &[f64; 4]) -> Self {
-        Self(bytemuck::cast(*lanes))
+        // SAFETY: the sizes are equal, and all bits are valid in both. `bytemuck::cast` would go
+        // through memory in a build with debug assertions.
+        Self(unsafe { transmute::<[f64; 4], __m256d>(*lanes) })
     }
 
     #[inline(always)]
     fn lanes(self) -> [f64; 4] {
-        bytemuck::cast(self.0)
+        // SAFETY: as in `load`.
+        unsafe { transmute::<__m256d, [f64; 4]>(self.0) }
     }
 
     #[inline(always)]

@@ -8,7 +8,7 @@
 
 #![allow(unsafe_code)]
 
-use std::arch::x86_64::*;
+use std::{arch::x86_64::*, mem::transmute};
 
 use super::{Ifma, IfmaTask, Task, Vector};
 
@@ -79,12 +79,15 @@ impl Vector for Avx512 {
 
     #[inline(always)]
     fn load(lanes: &[f64; 8]) -> Self {
-        Self(bytemuck::cast(*lanes))
+        // SAFETY: the sizes are equal, and all bits are valid in both. `bytemuck::cast` would go
+        // through memory in a build with debug assertions.
+        Self(unsafe { transmute::<[f64; 8], __m512d>(*lanes) })
     }
 
     #[inline(always)]
     fn lanes(self) -> [f64; 8] {
-        bytemuck::cast(self.0)
+        // SAFETY: as in `load`.
+        unsafe { transmute::<__m512d, [f64; 8]>(self.0) }
     }
 
     #[inline(always)]
@@ -115,6 +118,21 @@ impl Vector for Avx512 {
     }
 
     #[inline(always)]
+    fn unpack(words: &[[f64; 8]; 3]) -> [Self; 4] {
+        // SAFETY: see the module's note, and `load`.
+        unsafe {
+            let [a, b, c] = transmute::<[[f64; 8]; 3], [__m512i; 3]>(*words);
+            let high = _mm512_xor_si512(_mm512_slli_epi64::<48>(a), _mm512_slli_epi64::<32>(b));
+            [
+                Self(_mm512_cvtepi64_pd(a)),
+                Self(_mm512_cvtepi64_pd(b)),
+                Self(_mm512_cvtepi64_pd(c)),
+                Self(_mm512_cvtepi64_pd(_mm512_xor_si512(high, _mm512_slli_epi64::<16>(c)))),
+            ]
+        }
+    }
+
+    #[inline(always)]
     fn prefetch(address: *const u8) {
         // SAFETY: a prefetch reads nothing and never faults.
         unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
@@ -126,9 +144,10 @@ macro_rules! wordwise {
     ($($method:ident($($operand:ident),*) = $intrinsic:expr,)*) => {$(
         #[inline(always)]
         fn $method(self $(, $operand: Self)*) -> Self {
-            use bytemuck::cast;
             // SAFETY: see the module's note.
-            Self(cast(unsafe { $intrinsic(cast(self.0) $(, cast($operand.0))*) }))
+            Self(unsafe {
+                _mm512_castsi512_pd($intrinsic(_mm512_castpd_si512(self.0) $(, _mm512_castpd_si512($operand.0))*))
+            })
         }
     )*};
 }

@@ -64,6 +64,19 @@ pub(crate) trait Vector: Copy {
     /// The two low halves joined, and the two high halves.
     fn swap_halves(self, other: Self) -> [Self; 2];
 
+    /// Reads lanes a, b and c as signed 64-bit integers, and gives those and a≪48 ⊕ b≪32 ⊕ c≪16.
+    #[inline(always)]
+    fn unpack(words: &[Self::Lanes; 3]) -> [Self; 4] {
+        let mut values = [words[0]; 4];
+        for lane in 0..Self::LANES {
+            let [a, b, c] = words.map(|words| words.as_ref()[lane].to_bits() as i64);
+            for (values, word) in values.iter_mut().zip([a, b, c, a << 48 ^ b << 32 ^ c << 16]) {
+                values.as_mut()[lane] = word as f64;
+            }
+        }
+        values.map(|lanes| Self::load(&lanes))
+    }
+
     /// Asks for a cache line. The address need not be valid.
     fn prefetch(address: *const u8);
 }

@@ -1,8 +1,18 @@
 //! Vectors as plain arrays, which the compiler maps to whatever the target has.
 
-use std::array::from_fn;
-
 use super::{ROUNDER, Vector};
+
+/// `array::from_fn` would do, but is not inlined into large kernels.
+#[inline(always)]
+fn from_fn<T: Copy, const L: usize>(item: impl Fn(usize) -> T) -> [T; L] {
+    let mut items = [item(0); L];
+    let mut index = 1;
+    while index < L {
+        items[index] = item(index);
+        index += 1;
+    }
+    items
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Portable<const L: usize>([f64; L]);
