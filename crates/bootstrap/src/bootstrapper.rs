@@ -10,7 +10,7 @@ use crate::{Accumulator, BlindRotation, BootstrapKey, Params, Table, keys::Switc
 
 /// The most bootstraps that one thread takes through the keys together. Past this the key's share of
 /// the time is nil, and the accumulators would only outgrow the cache.
-const MOST_TOGETHER: usize = 64;
+const MOST_TOGETHER: usize = 32;
 
 /// A ciphertext under the large key, and the table to apply to it.
 pub type Job = (Lwe<u32>, Table);

@@ -69,7 +69,7 @@ impl Evaluator {
     /// Runs any mix of independent gates on rayon's current pool, and returns their outputs in order. A
     /// gate with several [outputs](Gate::outputs) takes that many places.
     ///
-    /// Each thread reads the keys once for its share of the batch, up to 64 rotations at a time. So
+    /// Each thread reads the keys once for its share of the batch, up to 32 rotations at a time. So
     /// this is faster than single gates even on one thread, and gives the very same ciphertexts.
     pub fn batch(&self, gates: &[Gate]) -> Result<Vec<Bit>> {
         Ok(self.batch_with_report(gates)?.0)
@@ -162,7 +162,7 @@ impl Evaluator {
     }
 
     /// The XOR of any number of bits, in as few rotations as the noise allows. Under the default
-    /// preset, one takes any number of fresh bits, or about 27 results of gates.
+    /// preset, one takes any number of fresh bits, or about 42 results of gates.
     pub fn xor_all<'a>(&self, bits: impl IntoIterator<Item = &'a Bit>) -> Result<Bit> {
         self.one(Gate::xor_all(bits))
     }

@@ -10,10 +10,14 @@ use blindgate_lattice::{
 use blindgate_poly::{Aligned, Kernel};
 use rayon::prelude::*;
 
-/// Rows applied to every ciphertext of a batch before the next are read. They stay in L2.
-const BLOCK_ROWS: usize = 128;
-/// Rows added to a sum in one pass over it.
-const FUSED_ROWS: usize = 8;
+/// The most rows that share a mask.
+const MOST_SHIFTS: usize = 32;
+/// Masks applied to every sum before the next are read. They stay in L2. A byte counts them.
+const BLOCK_MASKS: usize = 208;
+/// Masks added to a sum in one pass over it.
+const FUSED_MASKS: usize = 8;
+/// The 16-bit words in the widest vector.
+const VECTOR: usize = 32;
 
 #[derive(Clone, Copy, Debug)]
 struct Route {
@@ -27,16 +31,53 @@ impl Route {
         self.gadget.levels() * self.from.1.get()
     }
 
-    /// A row is its mask, its body, and zeros up to a whole number of the widest vectors.
-    fn row_len(&self) -> usize {
-        (self.to.1.get() + 1).next_multiple_of(32)
+    /// The degree of the ring: how many rows share a mask.
+    fn shifts(&self) -> usize {
+        1 << (self.to.1.get() | MOST_SHIFTS).trailing_zeros()
+    }
+
+    /// Row r has mask r mod `masks`, under shift r / `masks`.
+    fn masks(&self) -> usize {
+        self.rows().div_ceil(self.shifts())
+    }
+
+    /// A mask is followed by zeros, up to a whole number of the widest vectors.
+    fn mask_len(&self) -> usize {
+        self.to.1.get().next_multiple_of(VECTOR)
+    }
+
+    fn prepared_bytes<T>(&self) -> f64 {
+        (self.masks() as f64 * self.mask_len() as f64 + self.rows() as f64) * size_of::<T>() as f64
+    }
+
+    /// Adds `mask` under a shift to `sum`. Words that pass the end come back negated.
+    #[inline(always)]
+    fn add_shifted<T: Torus>(&self, sum: &mut [T], mask: &[T], shift: usize) {
+        let (n, places) = (sum.len(), shift * sum.len() / self.shifts());
+        let (wrapped, moved) = sum.split_at_mut(places);
+        for (sums, words, sign) in [(moved, mask, 1), (wrapped, &mask[n - places..], u64::MAX)] {
+            for (sum, &word) in sums.iter_mut().zip(words) {
+                *sum = sum.add_product(T::truncate(sign), word);
+            }
+        }
+    }
+
+    fn row_mask<T: Torus>(&self, seed: &Seed, row: usize) -> Vec<T> {
+        let [mut mask, mut shifted] = [0; 2].map(|_| vec![T::default(); self.to.1.get()]);
+        seed.stream(row % self.masks()).fill(&mut mask);
+        self.add_shifted(&mut shifted, &mask, row / self.masks());
+        shifted
     }
 }
 
 /// What lets anyone turn ciphertexts of one key into ciphertexts of another, in words of type `T`.
 ///
-/// It is an encryption, under the second key, of every coefficient of the first times every gadget
-/// weight. The masks are kept as one public seed.
+/// It has a *row* for every coefficient of the first key times every gadget weight: an encryption of
+/// that under the second key. The masks are kept as one public seed.
+///
+/// Let d be the largest power of two up to 32 that divides the second key's dimension n. Then d rows
+/// together are one GLWE ciphertext of degree d and rank n/d, so their masks are shifts of each other.
+/// That makes the prepared key d times smaller. Its security is that of module LWE with dimension n.
 #[derive(Clone)]
 pub struct KeySwitchKey<T> {
     route: Route,
@@ -63,17 +104,16 @@ impl<T: Torus> KeySwitchKey<T> {
         );
         let route =
             Route { from: (from.id(), from.dimension()), to: (to.id(), to.dimension()), gadget };
-        check_key_size(route.rows() as f64 * (route.row_len() * size_of::<T>()) as f64)?;
+        check_key_size(route.prepared_bytes::<T>())?;
         let mask_seed = random.seed();
         let mut bodies = vec![T::default(); route.rows()];
         random.add_noise(sigma, &mut bodies)?;
         let secret = from.coefficients();
-        let new_mask = || vec![T::default(); to.dimension().get()];
-        bodies.par_iter_mut().enumerate().for_each_init(new_mask, |mask, (row, body)| {
-            mask_seed.stream(row).fill(mask);
+        bodies.par_iter_mut().enumerate().for_each(|(row, body)| {
             let coefficient = T::truncate(secret[row % secret.len()] as u64);
             let weight = gadget.weight(row / secret.len()).rounded();
-            *body = to.add_dot(body.add_product(coefficient, weight), mask);
+            *body =
+                to.add_dot(body.add_product(coefficient, weight), &route.row_mask(&mask_seed, row));
         });
         Ok(Self { route, mask_seed, bodies })
     }
@@ -81,13 +121,18 @@ impl<T: Torus> KeySwitchKey<T> {
     /// Expands the masks, on rayon's current pool.
     pub fn prepare(&self) -> Result<KeySwitcher<T>> {
         let (kernel, route) = (Kernel::detect()?, self.route);
-        let mut rows = Aligned::for_streaming(route.rows() * route.row_len())?;
-        let n = route.to.1.get();
-        rows.par_chunks_mut(route.row_len()).enumerate().for_each(|(index, row)| {
-            self.mask_seed.stream(index).fill(&mut row[..n]);
-            row[n] = self.bodies[index];
+        let mut masks = Aligned::for_streaming(route.masks() * route.mask_len())?;
+        masks.par_chunks_mut(route.mask_len()).enumerate().for_each(|(index, mask)| {
+            self.mask_seed.stream(index).fill(&mut mask[..route.to.1.get()]);
         });
-        Ok(KeySwitcher { route, rows, kernel })
+        Ok(KeySwitcher { route, masks, bodies: self.bodies.clone(), kernel })
+    }
+
+    /// The size of a key between these dimensions, once it is prepared.
+    #[doc(hidden)]
+    pub fn prepared_bytes(from: Dimension, to: Dimension, gadget: Gadget) -> f64 {
+        let any = KeyId::from_bytes([0; 16]);
+        Route { from: (any, from), to: (any, to), gadget }.prepared_bytes::<T>()
     }
 
     #[doc(hidden)]
@@ -114,16 +159,19 @@ impl<T: Torus> KeySwitchKey<T> {
     /// One row as a ciphertext, for measuring its noise.
     #[doc(hidden)]
     pub fn row(&self, index: usize) -> Result<Lwe<T>> {
-        let mut mask = vec![T::default(); self.route.to.1.get()];
-        self.mask_seed.stream(index).fill(&mut mask);
-        Lwe::from_parts(self.route.to.0, mask, self.bodies[index])
+        Lwe::from_parts(
+            self.route.to.0,
+            self.route.row_mask(&self.mask_seed, index),
+            self.bodies[index],
+        )
     }
 }
 
 /// A [`KeySwitchKey`], ready for use.
 pub struct KeySwitcher<T> {
     route: Route,
-    rows: Aligned<T>,
+    masks: Aligned<T>,
+    bodies: Vec<T>,
     kernel: Kernel,
 }
 
@@ -133,52 +181,78 @@ impl<T: Torus> KeySwitcher<T> {
         Ok(self.switch_batch(&[input])?.remove(0))
     }
 
-    /// Switches many ciphertexts on this thread, reading the key once for all of them.
+    /// Switches many ciphertexts on this thread. They share the reading of a large key.
     pub fn switch_batch<U: Torus>(&self, inputs: &[&Lwe<U>]) -> Result<Vec<Lwe<T>>> {
-        let Route { from, to, gadget } = self.route;
+        let Route { from, to, .. } = self.route;
         inputs.iter().try_for_each(|input| input.expect(from.0, from.1))?;
-        let (rows, row_len, key) = (self.route.rows(), self.route.row_len(), &*self.rows);
-        let mut digits = vec![0; inputs.len() * rows];
-        let mut sums = Aligned::zeroed(inputs.len() * row_len);
-        self.kernel.vectorize(
-            #[inline(always)]
-            || {
-                for (input, digits) in inputs.iter().zip(digits.chunks_mut(rows)) {
-                    gadget.decompose_all(input.mask(), digits);
-                }
-                for (index, block) in key.chunks(BLOCK_ROWS * row_len).enumerate() {
-                    for (sum, digits) in sums.chunks_mut(row_len).zip(digits.chunks(rows)) {
-                        let digits = &digits[index * BLOCK_ROWS..][..block.len() / row_len];
-                        subtract_rows(sum, digits, block);
-                    }
-                }
-            },
-        );
-        let finish = |(sum, input): (&[T], &&Lwe<U>)| {
-            let mut output = Lwe::from_parts(to.0, sum[..to.1.get()].to_vec(), sum[to.1.get()])?;
-            output.add_public(input.body().rounded());
-            Ok(output)
+        let groups = inputs.chunks(MOST_SHIFTS / self.route.shifts());
+        let switch = |inputs| {
+            self.kernel.vectorize(
+                #[inline(always)]
+                || self.switch_together(inputs),
+            )
         };
-        sums.chunks(row_len).zip(inputs).map(finish).collect()
+        groups.flat_map(switch).map(|(mask, body)| Lwe::from_parts(to.0, mask, body)).collect()
+    }
+
+    /// The rows under each shift are summed apart, so that only the sums need shifting.
+    #[inline(always)]
+    fn switch_together<U: Torus>(&self, inputs: &[&Lwe<U>]) -> Vec<(Vec<T>, T)> {
+        let route = self.route;
+        let (shifts, masks, len) = (route.shifts(), route.masks(), route.mask_len());
+        let mut digits = vec![0; inputs.len() * shifts * masks];
+        for (input, digits) in inputs.iter().zip(digits.chunks_mut(shifts * masks)) {
+            route.gadget.decompose_all(input.mask(), &mut digits[..route.rows()]);
+        }
+        let mut sums = Aligned::zeroed(inputs.len() * shifts * len);
+        for (index, block) in self.masks.chunks(BLOCK_MASKS * len).enumerate() {
+            for (sum, digits) in sums.chunks_mut(len).zip(digits.chunks(masks)) {
+                subtract_masks(sum, &digits[index * BLOCK_MASKS..][..block.len() / len], block);
+            }
+        }
+        let mut outputs = Vec::with_capacity(inputs.len());
+        let parts = sums.chunks(shifts * len).zip(digits.chunks(shifts * masks));
+        for (input, (sums, digits)) in inputs.iter().zip(parts) {
+            let (mut mask, mut body) =
+                (vec![T::default(); route.to.1.get()], input.body().rounded::<T>());
+            for (shift, sum) in sums.chunks(len).enumerate() {
+                route.add_shifted(&mut mask, sum, shift);
+            }
+            for (&digit, &row) in digits.iter().zip(&self.bodies) {
+                body = body.add_product(T::truncate(-digit as u64), row);
+            }
+            outputs.push((mask, body));
+        }
+        outputs
     }
 }
 
-/// `sum −= Σ digits[i] · rows[i]`. Rows with a zero digit, nearly a third, are never read.
+/// `sum −= Σ digits[i] · masks[i]`. Masks with a zero digit, two thirds in base 2, are never read.
 #[inline(always)]
-fn subtract_rows<T: Torus>(sum: &mut [T], digits: &[i32], rows: &[T]) {
-    let len = sum.len();
-    let mut terms = [(T::default(), 0); BLOCK_ROWS + FUSED_ROWS];
-    let mut count = 0;
-    for (row, &digit) in digits.iter().enumerate() {
-        terms[count] = (T::truncate(-digit as u64), row * len);
-        count += usize::from(digit != 0);
+fn subtract_masks<T: Torus>(sum: &mut [T], digits: &[i32], masks: &[T]) {
+    // A count in a byte needs no check of bounds.
+    let (mut used, mut count) = ([0u8; 256], 0u8);
+    for (mask, &digit) in digits.iter().enumerate() {
+        used[usize::from(count)] = mask as u8;
+        count = count.wrapping_add(u8::from(digit != 0));
     }
-    for terms in terms[..count.next_multiple_of(FUSED_ROWS)].as_chunks::<FUSED_ROWS>().0 {
-        let terms: [_; FUSED_ROWS] =
-            std::array::from_fn(|i| (terms[i].0, &rows[terms[i].1..][..len]));
-        for (j, word) in sum.iter_mut().enumerate() {
-            *word =
-                terms.iter().fold(*word, |word, (factor, row)| word.add_product(*factor, row[j]));
+    let (sum, masks) = (sum.as_chunks_mut::<VECTOR>().0, masks.as_chunks::<VECTOR>().0);
+    let len = sum.len();
+    for (first, used) in (0..count).step_by(FUSED_MASKS).zip(used.as_chunks::<FUSED_MASKS>().0) {
+        let mut terms = [(T::default(), &masks[..len]); FUSED_MASKS];
+        for (index, term) in terms.iter_mut().enumerate() {
+            let mask = usize::from(used[index]);
+            let digit = if first + (index as u8) < count { digits[mask] } else { 0 };
+            *term = (T::truncate(-digit as u64), &masks[mask * len..][..len]);
+        }
+        for j in 0..len {
+            let mut words = sum[j];
+            for (factor, mask) in &terms {
+                for (word, &term) in words.iter_mut().zip(&mask[j]) {
+                    *word = word.add_product(*factor, term);
+                }
+            }
+            sum[j] = words;
         }
     }
 }

@@ -182,11 +182,11 @@ fn limits_cover_the_file_and_what_it_expands_to() {
 
     let key = bytes(|out| DEFAULT.secret.evaluation_key()?.write_to(out));
     assert_refused(
-        EvaluationKey::read_with(&key[..], &limit(50_000_000)),
+        EvaluationKey::read_with(&key[..], &limit(40_000_000)),
         ErrorKind::TooLarge,
         "limit",
     );
-    assert!(EvaluationKey::read_with(&key[..], &limit(80_000_000)).is_ok());
+    assert!(EvaluationKey::read_with(&key[..], &limit(50_000_000)).is_ok());
 }
 
 #[test]

@@ -10,6 +10,7 @@ use std::{fmt, sync::Arc};
 use blindgate_base::{Result, ensure};
 use blindgate_lattice::{Dimension, Gadget, KeyId, MessageModulus, Rank, Sigma};
 use blindgate_poly::Degree;
+use blindgate_switch::KeySwitchKey;
 
 pub use self::builder::ParamsBuilder;
 use crate::noise::NoiseModel;
@@ -52,13 +53,13 @@ impl Numbers {
         self.rank.get() * self.degree.get()
     }
 
-    /// The size of the evaluation key, prepared for the FFNT.
+    /// A bound on the size of the evaluation key, prepared for the FFNT.
     pub(crate) fn prepared_bytes(&self) -> f64 {
         let polys = (self.rank.get() + 1).pow(2) * self.rotation_gadget.levels();
         let rotation = 8.0 * polys as f64 * self.degree.get() as f64 * self.small.get() as f64;
-        let row =
-            f64::from(self.switch_bits / 8) * (self.small.get() + 1).next_multiple_of(32) as f64;
-        rotation + row * (self.large() * self.switch_gadget.levels()) as f64
+        let large = Dimension::new(self.large()).expect("validation bounds the large key");
+        let narrow = KeySwitchKey::<u16>::prepared_bytes(large, self.small, self.switch_gadget);
+        rotation + narrow * f64::from(self.switch_bits / 16)
     }
 }
 

@@ -1,7 +1,5 @@
 //! The named sets.
 
-use std::f64::consts::SQRT_2;
-
 use blindgate_base::{Error, ErrorKind, Result};
 use blindgate_lattice::{BaseLog, Dimension, Gadget, Levels, MessageModulus, Rank, Sigma};
 use blindgate_poly::Degree;
@@ -59,11 +57,11 @@ fn gate128_v1() -> Result<Numbers> {
         fresh_sigma: Sigma::new(1.0 / (1u64 << 30) as f64)?,
         rank: Rank::new(3)?,
         degree: Degree::new(512)?,
-        rotation_sigma: Sigma::new(SQRT_2 / (1u64 << 37) as f64)?,
+        rotation_sigma: Sigma::new(7.8e-12)?,
         rotation_gadget: Gadget::new(BaseLog::new(18), Levels::new(1))?,
-        small: Dimension::new(720)?,
-        switch_sigma: Sigma::new(1.2 / 65536.0)?,
-        switch_gadget: Gadget::new(BaseLog::new(2), Levels::new(7))?,
+        small: Dimension::new(672)?,
+        switch_sigma: Sigma::new(2.64 / 65536.0)?,
+        switch_gadget: Gadget::new(BaseLog::new(1), Levels::new(13))?,
         switch_bits: 16,
     })
 }
@@ -91,6 +89,7 @@ fn insecure_test_v1() -> Result<Numbers> {
         rotation_sigma: Sigma::new(3.6e-10)?,
         rotation_gadget: Gadget::new(BaseLog::new(16), Levels::new(1))?,
         small: Dimension::new(48)?,
+        switch_sigma: Sigma::new(1.2 / 65536.0)?,
         switch_gadget: Gadget::new(BaseLog::new(2), Levels::new(6))?,
         ..gate128_v1()?
     })
