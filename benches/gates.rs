@@ -19,7 +19,7 @@ fn primitives(criterion: &mut Criterion) -> Result<()> {
     let (degree, sigma) = (Degree::new(512)?, Sigma::new(1e-11)?);
     let gadget = Gadget::new(BaseLog::new(18), Levels::new(1))?;
     let ring = GlweKey::generate(Rank::new(3)?, degree, random)?;
-    let small = LweKey::generate(Dimension::new(720)?, random);
+    let small = LweKey::generate(Dimension::new(672)?, random);
     let glwe = ring.encrypt(&Poly::zero(degree), sigma, random)?;
     let rgsw = Rgsw::encrypt(&ring, &Poly::zero(degree), gadget, sigma, random)?;
     let rotation_key = RotationKey::generate(&small, &ring, gadget, sigma, random)?;
@@ -55,12 +55,7 @@ fn gates(criterion: &mut Criterion) -> Result<()> {
     let mut file = Vec::new();
     key.write_to(&mut file)?;
 
-    // Each input skips other rows of the key, so one alone would stay in the cache.
-    let mut inputs = bits.iter().cycle().map(|bit| [bit.lwe()]);
     criterion
-        .bench_function("key-switch", |b| {
-            b.iter(|| inputs.next().map(|input| server.bootstrapper().switch_key(&input)))
-        })
         .bench_function("gate/default", |b| b.iter(|| server.nand(black_box(&bits[0]), &bits[1])))
         .bench_function("keygen/evaluation-key", |b| b.iter(|| secret.evaluation_key()))
         .bench_function("keygen/prepare", |b| b.iter(|| key.prepare()))

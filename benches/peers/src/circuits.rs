@@ -14,13 +14,19 @@ pub fn run(ours: &mut Side) -> Result<Vec<Row>> {
     ours.round("nand")?;
     let (name, _, peer) = fastest_set()?;
     let mut rows = Vec::new();
-    for (case, rounds) in [("adder64", 9), ("mult64", 1), ("aes_128", 1)] {
+    let cases = [
+        ("adder64", "circuit adder64", 9),
+        ("mult64", "circuit mult64", 3),
+        ("mult64-command", "command mult64", 3),
+        ("aes_128", "circuit aes_128", 3),
+    ];
+    for (case, request, rounds) in cases {
         // The peer's gate is timed before and after each of our runs.
         let peer_gates = || (0..9 / rounds).map(|_| peer.chain()).collect::<Result<Vec<_>>>();
         let (mut gate_ms, mut ours_ms, mut gates) = (peer_gates()?, Vec::new(), 0);
         for _ in 0..rounds {
             let ms;
-            (ms, gates) = ours.round(&format!("circuit {case}"))?;
+            (ms, gates) = ours.round(request)?;
             ours_ms.push(ms);
             gate_ms.extend(peer_gates()?);
         }

@@ -1,4 +1,4 @@
-//! Measures blindgate beside other libraries, on one thread.
+//! Measures blindgate beside other libraries, on one thread unless a case says otherwise.
 //!
 //! The peer runs in this process, built for the native CPU. Our side runs in a child, built with no
 //! flags. The two take turns, and both check their results.
@@ -6,6 +6,8 @@
 mod child;
 mod circuits;
 mod gates;
+#[cfg(feature = "integers")]
+mod integers;
 mod poly;
 mod products;
 #[path = "../../../examples/ffnt_tables/redundant.rs"]
@@ -18,7 +20,7 @@ use serde_json::json;
 
 use crate::child::{Round, Side};
 
-/// Measures blindgate beside other libraries, on one thread.
+/// Measures blindgate beside other libraries.
 #[derive(Parser)]
 struct Arguments {
     suite: Suite,
@@ -35,6 +37,8 @@ enum Suite {
     Poly,
     /// Bristol circuits from the folder BLINDGATE_CORPUS, beside TFHE-rs.
     Circuits,
+    /// 32-bit arithmetic on one thread and on two, beside TFHE-rs. Needs `--features integers`.
+    Integers,
 }
 
 /// Median milliseconds for one operation.
@@ -56,6 +60,10 @@ fn main() -> Result<()> {
     let rows = match arguments.suite {
         Suite::Gates => gates::run(&mut ours)?,
         Suite::Circuits => circuits::run(&mut ours)?,
+        #[cfg(feature = "integers")]
+        Suite::Integers => integers::run(&mut ours)?,
+        #[cfg(not(feature = "integers"))]
+        Suite::Integers => anyhow::bail!("this suite needs `--features integers`"),
         Suite::Poly => poly::run(&mut ours)?,
     };
     if !arguments.json {

@@ -1,4 +1,4 @@
-//! The work of the suite `gates`, which both sides compile.
+//! The work of the suites `gates` and `integers`, which both sides compile.
 
 use std::time::Instant;
 
@@ -6,6 +6,10 @@ use std::time::Instant;
 pub const CHAIN: usize = 16;
 /// Independent gates in one round of `nand-batch`.
 pub const BATCH: usize = 64;
+
+/// The operands of each integer operation.
+#[cfg(feature = "integers")]
+pub const OPERANDS: [u32; 2] = [0x9e37_79b9, 0xb7e1_5162];
 
 /// Pairs of these cover the whole truth table.
 pub fn input(index: usize) -> bool {

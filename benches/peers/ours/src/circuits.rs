@@ -1,6 +1,6 @@
 //! Our side of the suite `circuits`.
 
-use std::{env, path::Path, time::Instant};
+use std::{env, path::PathBuf, time::Instant};
 
 use anyhow::{Context, Result, ensure};
 use blindgate::{
@@ -10,11 +10,15 @@ use blindgate::{
 
 use crate::poly::Round;
 
+pub fn corpus_file(name: &str) -> Result<PathBuf> {
+    let corpus = env::var_os("BLINDGATE_CORPUS").context("BLINDGATE_CORPUS is not set")?;
+    Ok(PathBuf::from(corpus).join(format!("bristol/{name}.txt")))
+}
+
 /// Times one run of a Bristol circuit of the corpus, and checks it against plain evaluation. In place of a
 /// digest it gives the number of two-input gates, which the peer would evaluate one by one.
 pub fn prepare(name: &str) -> Result<Round> {
-    let corpus = env::var_os("BLINDGATE_CORPUS").context("BLINDGATE_CORPUS is not set")?;
-    let netlist = Netlist::open(Path::new(&corpus).join(format!("bristol/{name}.txt")))?;
+    let netlist = Netlist::open(corpus_file(name)?)?;
     let secret = SecretKey::generate(&Params::default())?;
     let (server, program) =
         (secret.evaluation_key()?.prepare()?, Program::compile(&netlist, secret.params())?);

@@ -3,9 +3,7 @@
 use anyhow::{Result, bail, ensure};
 use blindgate::{Bit, Evaluator, Gate, Params, SecretKey};
 
-#[path = "../../src/workload.rs"]
-mod workload;
-use workload::{BATCH, CHAIN, input, timed};
+use crate::workload::{self, BATCH, CHAIN, input, timed};
 
 pub struct Gates {
     secret: SecretKey,

@@ -2,23 +2,29 @@
 //! milliseconds of one operation, and a digest of the result.
 
 mod circuits;
+mod command;
 mod gates;
+mod integers;
 mod poly;
+#[path = "../../src/workload.rs"]
+mod workload;
 
 use std::io;
 
 use anyhow::Result;
 
 fn prepare(case: &str) -> Result<poly::Round> {
-    let Some((kind, numbers)) = case.split_once(' ') else {
+    let Some((kind, rest)) = case.split_once(' ') else {
         // Gates check their own results, so they need no digest.
         let (mut gates, case) = (gates::Gates::new()?, case.to_owned());
         return Ok(Box::new(move || Ok((gates.run(&case)?, 0))));
     };
-    if kind == "circuit" {
-        return circuits::prepare(numbers);
+    match kind {
+        "circuit" => circuits::prepare(rest),
+        "command" => command::prepare(rest),
+        "integer" => integers::prepare(rest),
+        _ => poly::prepare(kind, &rest.split(' ').map(str::parse).collect::<Result<Vec<_>, _>>()?),
     }
-    poly::prepare(kind, &numbers.split(' ').map(str::parse).collect::<Result<Vec<_>, _>>()?)
 }
 
 fn main() -> Result<()> {
