@@ -19,7 +19,7 @@ fn primitives(criterion: &mut Criterion) -> Result<()> {
     let (degree, sigma) = (Degree::new(512)?, Sigma::new(1e-11)?);
     let gadget = Gadget::new(BaseLog::new(18), Levels::new(1))?;
     let ring = GlweKey::generate(Rank::new(3)?, degree, random)?;
-    let small = LweKey::generate(Dimension::new(672)?, random);
+    let small = LweKey::generate(Dimension::new(704)?, random);
     let glwe = ring.encrypt(&Poly::zero(degree), sigma, random)?;
     let rgsw = Rgsw::encrypt(&ring, &Poly::zero(degree), gadget, sigma, random)?;
     let rotation_key = RotationKey::generate(&small, &ring, gadget, sigma, random)?;

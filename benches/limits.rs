@@ -14,7 +14,7 @@ const ROUNDS: usize = 101;
 const BATCH: usize = 32;
 
 /// The default preset: the steps of a rotation, the polynomials of an accumulator, and their degree.
-const STEPS: f64 = 672.0;
+const STEPS: f64 = 704.0;
 const WIDTH: f64 = 4.0;
 const DEGREE: f64 = 512.0;
 

@@ -1,4 +1,5 @@
-//! Searches for the fastest parameters with t = 6, 128 bits of security and a failure bound of 2^-128.
+//! Searches for the fastest parameters with t = 6, a margin above 128 bits of security, and a failure
+//! bound of 2^-128.
 //!
 //! The noise model says which sets are good enough. Times are modelled from measurements of a rotation
 //! step of each shape and of a key switch, and the best few sets are then measured whole.
@@ -13,6 +14,9 @@ use blindgate::{
     switch::KeySwitchKey,
 };
 
+/// What `security_bits` must give for each key. The margin is for attacks that use a ring's structure.
+const LARGE_KEY_BITS: f64 = 129.4;
+const SMALL_KEY_BITS: f64 = 130.0;
 /// A sum must have room for this many variances of one result, or circuits need more bootstraps.
 const LEAST_BUDGET: f64 = 14.0;
 /// The ranks k and degrees N to try.
@@ -40,13 +44,13 @@ fn budget(params: &Params) -> f64 {
     params.noise().budget() / params.noise().rotation().bound()
 }
 
-/// The least noise, in steps of 2^0.05, with which `with_noise` has 128 bits.
-fn least_noise(with_noise: impl Fn(Sigma) -> ParamsBuilder) -> Option<Sigma> {
+/// The least noise, in steps of 2^0.05, with which `with_noise` has these bits.
+fn least_noise(bits: f64, with_noise: impl Fn(Sigma) -> ParamsBuilder) -> Option<Sigma> {
     let sigmas =
         (240..1020).rev().filter_map(|step| Sigma::new((-0.05 * f64::from(step)).exp2()).ok());
     sigmas
         .into_iter()
-        .find(|&sigma| unchecked(with_noise(sigma)).is_ok_and(|set| set.security_bits() >= 128.0))
+        .find(|&sigma| unchecked(with_noise(sigma)).is_ok_and(|set| set.security_bits() >= bits))
 }
 
 /// The fastest of some runs, in milliseconds.
@@ -72,12 +76,12 @@ fn gate_timer(params: &Params) -> Result<impl Fn() -> Result<f64> + use<>> {
 /// The milliseconds of a key switch for each byte of the rows that it adds.
 fn switch_ms_per_byte() -> Result<f64> {
     let (random, sigma) = (&mut Random::from_entropy()?, Sigma::new(1e-4)?);
-    let [from, to] = [1536, 672].map(Dimension::new);
+    let [from, to] = [1536, 704].map(Dimension::new);
     let (from, to) = (LweKey::generate(from?, random), LweKey::generate(to?, random));
     let switcher =
         KeySwitchKey::<u16>::generate(&from, &to, gadget(2, 7)?, sigma, random)?.prepare()?;
     let input = from.encrypt(0u32, sigma, random)?;
-    Ok(time(200, || switcher.switch(&input))? / (1536.0 * rows_added(gadget(2, 7)?) * 672.0 * 2.0))
+    Ok(time(200, || switcher.switch(&input))? / (1536.0 * rows_added(gadget(2, 7)?) * 704.0 * 2.0))
 }
 
 /// The digits of one word that are not zero, on average.
@@ -101,11 +105,17 @@ fn with_small_keys(
         switches.push((rows_added(gadget), gadget));
     }
     switches.sort_by(|a, b| a.0.total_cmp(&b.0));
+    // With a noisy large key, a set has the security of its small one.
+    let noisy = Params::default().to_builder().large_key(
+        Rank::new(3)?,
+        Degree::new(512)?,
+        Sigma::new(1e-9)?,
+    );
     let mut found = Vec::new();
     for n in (656..=784).step_by(16) {
         let small = Dimension::new(n)?;
         let Some(sigma) =
-            least_noise(|sigma| Params::default().to_builder().small_key(small, sigma))
+            least_noise(SMALL_KEY_BITS, |sigma| noisy.clone().small_key(small, sigma))
         else {
             continue;
         };
@@ -134,7 +144,8 @@ fn candidates() -> Result<Vec<Candidate>> {
     for (k, degree) in RINGS {
         let (rank, ring_degree) = (Rank::new(k)?, Degree::new(degree)?);
         let noisy = start.clone().fresh_noise(Sigma::new(1e-6)?);
-        let Some(sigma) = least_noise(|sigma| noisy.clone().large_key(rank, ring_degree, sigma))
+        let Some(sigma) =
+            least_noise(LARGE_KEY_BITS, |sigma| noisy.clone().large_key(rank, ring_degree, sigma))
         else {
             continue;
         };

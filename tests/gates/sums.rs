@@ -150,9 +150,9 @@ fn a_wide_xor_takes_few_rotations() {
         (&fresh[..0], 0),
         (&fresh[..1], 0),
         (&fresh, 1),
-        (&refreshed[..42], 1),
-        (&refreshed[..44], 2),
-        (&refreshed, 3),
+        (&refreshed[..27], 1),
+        (&refreshed[..40], 2),
+        (&refreshed, 4),
     ];
     for (bits, rotations) in cases {
         let (outputs, report) = DEFAULT.run(Gate::xor_all(bits));

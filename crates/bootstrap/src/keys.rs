@@ -9,8 +9,9 @@ use blindgate_switch::KeySwitchKey;
 
 use crate::{Params, RotationKey};
 
-/// Part of every derivation. It must change whenever the samplers or the layout of rows do, so that
-/// one mask never meets two noises.
+/// Part of every derivation, and stored with a seed. A seed must keep giving the same secret keys, so a
+/// later version has to keep this one too. If only the sampler or the layout of a key's rows changes, that
+/// key gets a new label: two keys with the same noise and other masks would give away the secret.
 const DERIVATION_VERSION: u8 = 1;
 
 /// The large key, under which ciphertexts rest, and the small one that they are rotated by.
@@ -95,7 +96,7 @@ impl SecretKeys {
             &self.small,
             numbers.switch_gadget,
             numbers.switch_sigma,
-            &mut stream(&self.seed, &self.params, "blindgate key-switching key"),
+            &mut stream(&self.seed, &self.params, "blindgate ring key-switching key"),
         )
     }
 }

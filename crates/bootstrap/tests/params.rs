@@ -34,10 +34,10 @@ fn every_preset_passes_validation_from_its_numbers() {
 fn the_default_noise_matches_a_calculation_by_hand() {
     let model = *Params::default().noise();
     let rotation =
-        672.0 * 2048.0 / 12.0 * f64::exp2(36.0 - 73.8) + 336.0 * 769.0 / 12.0 * f64::exp2(-36.0);
-    let key_switch = 1536.0 * (13.0 / 3.0 + 1.0 / 9.0) * (6.97 + 1.0 / 12.0) * f64::exp2(-32.0)
+        704.0 * 2048.0 / 12.0 * f64::exp2(36.0 - 73.0) + 352.0 * 769.0 / 12.0 * f64::exp2(-36.0);
+    let key_switch = 1536.0 * (13.0 / 3.0 + 1.0 / 9.0) * (3.276 + 1.0 / 12.0) * f64::exp2(-32.0)
         + 64.0 * f64::exp2(-26.0);
-    let modulus_switch = 169.0 / 12.0 * f64::exp2(-20.0);
+    let modulus_switch = 177.0 / 12.0 * f64::exp2(-20.0);
     let stages = [model.rotation(), model.key_switch(), model.modulus_switch()];
     for (stage, by_hand) in stages.iter().zip([rotation, key_switch, modulus_switch]) {
         assert!((stage.expected() / by_hand - 1.0).abs() < 0.002, "{stage:?}, not {by_hand}");
@@ -87,7 +87,7 @@ fn each_weakness_needs_its_own_opt_out() {
         start().message_modulus(MessageModulus::new(7).unwrap()),
         start().message_modulus(MessageModulus::new(4).unwrap()),
         start().key_switch::<u16>(gadget(6, 3)),
-        start().key_switch::<u32>(gadget(2, 16)),
+        start().key_switch::<u32>(gadget(2, 15)),
         start().key_switch::<u64>(gadget(2, 7)),
         start().fresh_noise(sigma(-36.5)),
         start().large_key(Rank::new(4).unwrap(), Degree::new(1 << 18).unwrap(), sigma(-50.0)),

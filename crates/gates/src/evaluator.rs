@@ -162,7 +162,7 @@ impl Evaluator {
     }
 
     /// The XOR of any number of bits, in as few rotations as the noise allows. Under the default
-    /// preset, one takes any number of fresh bits, or about 42 results of gates.
+    /// preset, one takes any number of fresh bits, or about 27 results of gates.
     pub fn xor_all<'a>(&self, bits: impl IntoIterator<Item = &'a Bit>) -> Result<Bit> {
         self.one(Gate::xor_all(bits))
     }

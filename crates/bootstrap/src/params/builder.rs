@@ -147,11 +147,12 @@ fn check_sizes(numbers: &Numbers) -> Result<()> {
         InvalidArgument,
         "digits of {precision} bits in all do not fit {bits}-bit words"
     );
-    // The first digit needs a dropped bit to be free of bias.
+    // The first digit needs a dropped bit to be free of bias, and a weight of t/2 clears the lowest.
+    let most = 31 - t.ilog2();
     ensure!(
-        precision < 32,
+        precision <= most,
         InvalidArgument,
-        "the key switch keeps at most 31 bits, not {precision}"
+        "at t = {t} the key switch keeps at most {most} bits, not {precision}"
     );
     Dimension::new(numbers.large())?;
     numbers.fresh_sigma.in_units(32)?;

@@ -1,5 +1,7 @@
 //! The named sets.
 
+use std::f64::consts::SQRT_2;
+
 use blindgate_base::{Error, ErrorKind, Result};
 use blindgate_lattice::{BaseLog, Dimension, Gadget, Levels, MessageModulus, Rank, Sigma};
 use blindgate_poly::Degree;
@@ -57,10 +59,10 @@ fn gate128_v1() -> Result<Numbers> {
         fresh_sigma: Sigma::new(1.0 / (1u64 << 30) as f64)?,
         rank: Rank::new(3)?,
         degree: Degree::new(512)?,
-        rotation_sigma: Sigma::new(7.8e-12)?,
+        rotation_sigma: Sigma::new(SQRT_2 / (1u64 << 37) as f64)?,
         rotation_gadget: Gadget::new(BaseLog::new(18), Levels::new(1))?,
-        small: Dimension::new(672)?,
-        switch_sigma: Sigma::new(2.64 / 65536.0)?,
+        small: Dimension::new(704)?,
+        switch_sigma: Sigma::new(1.81 / 65536.0)?,
         switch_gadget: Gadget::new(BaseLog::new(1), Levels::new(13))?,
         switch_bits: 16,
     })

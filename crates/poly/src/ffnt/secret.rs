@@ -42,7 +42,8 @@ impl SecretMultiplier {
     pub fn add_dot(&self, torus: &[&[u64]], sum: &mut [u64]) {
         let (degree, bits) = (self.transform.degree, self.limb_bits);
         assert!(torus.len() * degree == self.spectra.0.len() && sum.len() == degree);
-        let mut limb_spectrum = Aligned::zeroed(degree);
+        // An RGSW row's message is added to its mask, so that is secret too.
+        let mut limb_spectrum = Wiped(Aligned::zeroed(degree));
         let mut product = Wiped(Aligned::zeroed(degree));
 
         // Adding half of each limb's range, and taking it off limb by limb, balances the limbs.
@@ -57,8 +58,8 @@ impl SecretMultiplier {
             product.0.fill(0);
             for (poly, secret) in torus.iter().zip(self.spectra.0.chunks(degree)) {
                 assert_eq!(poly.len(), degree);
-                self.transform.forward(poly, &mut limb_spectrum, 1.0, limb);
-                self.transform.multiply_add(secret, &limb_spectrum, &mut product.0);
+                self.transform.forward(poly, &mut limb_spectrum.0, 1.0, limb);
+                self.transform.multiply_add(secret, &limb_spectrum.0, &mut product.0);
             }
             self.transform.inverse(&mut product.0, sum, |word, value| {
                 *word = word.wrapping_add(to_integer(value) << shift);
