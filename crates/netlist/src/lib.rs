@@ -1,7 +1,7 @@
-//! Boolean circuits in the clear. There is no cryptography here.
+//! Boolean circuits in the clear. Nothing here is encrypted.
 //!
 //! A [`Netlist`] comes from a [`Builder`], or from a Bristol, BLIF, AIGER or Yosys JSON
-//! [file](Netlist::open). A [`Simulator`] runs it.
+//! [file](Netlist::open). A [`Simulator`] runs it. [`ciphers`] has AES and PRINCE as parts.
 //!
 //! ```
 //! use blindgate_netlist::{Builder, Simulator};
@@ -20,6 +20,7 @@
 #![forbid(unsafe_code)]
 
 mod builder;
+pub mod ciphers;
 mod graph;
 mod netlist;
 mod read;

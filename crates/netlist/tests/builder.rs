@@ -153,6 +153,26 @@ proptest! {
     }
 }
 
+#[test]
+fn buses_are_cut_joined_and_read_as_bytes() {
+    let builder = Builder::new();
+    let x = builder.signed_input("x", 32);
+    let mut pieces = x.chunks(12);
+    assert!(pieces.iter().map(Bus::width).eq([12, 12, 8]));
+    pieces.reverse();
+    builder.output("joined", &builder.concat(&pieces));
+    builder.output("swapped", &x.swap_bytes());
+    builder.output("constant", &builder.constant_bytes(&[0x34, 0x12, 0x80]));
+    let netlist = builder.finish().unwrap();
+    assert_eq!(netlist.gates(), 0);
+    assert!(netlist.outputs().iter().map(|port| port.is_signed()).eq([false, true, false]));
+
+    let input = Kind { width: 32, signed: true }.bits(0x8123_4567);
+    let outputs = Simulator::new(&netlist).step(&[("x", &input)]).unwrap();
+    let found = ["joined", "swapped", "constant"].map(|name| number(&outputs[name], false));
+    assert_eq!(found, [0x5672_3481, 0x6745_2381, 0x80_1234]);
+}
+
 fn half_adder() -> Netlist {
     Netlist::parse("half adder", b"2 4\n2 1 1\n1 2\n2 1 0 1 2 XOR\n2 1 0 1 3 AND\n").unwrap()
 }
@@ -177,7 +197,7 @@ fn a_netlist_is_a_part_and_dead_or_equal_gates_cost_nothing() {
 #[test]
 fn the_first_mistake_is_reported_when_the_builder_finishes() {
     type Mistake = fn(&Builder, &Bus) -> Bus;
-    let mistakes: [(Mistake, &str); 18] = [
+    let mistakes: [(Mistake, &str); 24] = [
         (|builder, x| x + builder.input("y", 9), "cannot add u8 and u9"),
         (|_, x| x.lt(x.as_signed()), "cannot compare u8 and i8"),
         (|_, x| x.gt(256), "256 does not fit u8"),
@@ -187,6 +207,12 @@ fn the_first_mistake_is_reported_when_the_builder_finishes() {
         (|_, x| x >> x.as_signed(), "is unsigned"),
         (|_, x| x.slice(4..9), "has no bits"),
         (|_, x| x.slice(4..4), "not 0"),
+        (|_, x| x.chunks(0)[0].clone(), "not 0"),
+        (|_, x| x.slice(..7).swap_bytes(), "u7 is not whole bytes"),
+        (|builder, _| builder.concat(&[]), "not 0"),
+        (|builder, x| builder.concat(&[x.extend(1 << 20), x.clone()]), "not 1048584"),
+        (|builder, _| builder.concat(&[Builder::new().input("x", 8)]), "another builder"),
+        (|builder, _| builder.constant_bytes(&[]), "not 0"),
         (|_, x| x.extend(7), "cannot extend"),
         (|_, x| x.select(x, 0), "a selector has one bit"),
         (|_, x| x.pick(&[]), "nothing to pick"),

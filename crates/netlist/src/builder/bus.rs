@@ -79,6 +79,23 @@ impl Bus {
         self.builder.make(high.signed, |_| Ok([&*self.bits, &*high.bits].concat()))
     }
 
+    /// The bits in unsigned pieces of `width`, lowest first. The last piece may be narrower.
+    pub fn chunks(&self, width: usize) -> Vec<Bus> {
+        let width = self.builder.attempt(|_| checked_width(width)).unwrap_or(1);
+        self.bits
+            .chunks(width)
+            .map(|bits| self.builder.make(false, |_| Ok(bits.to_vec())))
+            .collect()
+    }
+
+    /// The same bytes in the other order, for big-endian numbers. The width is a multiple of 8.
+    pub fn swap_bytes(&self) -> Bus {
+        self.builder.make(self.signed, |_| {
+            ensure!(self.width().is_multiple_of(8), InvalidArgument, "{self:?} is not whole bytes");
+            Ok(self.bits.rchunks(8).flatten().copied().collect())
+        })
+    }
+
     /// The same number on more bits. To drop bits, take a [`slice`](Bus::slice).
     pub fn extend(&self, width: usize) -> Bus {
         self.builder.make(self.signed, |_| {
@@ -204,6 +221,16 @@ impl Bus {
         self.pick(
             &table.iter().map(|&entry| self.builder.constant(width, entry)).collect::<Vec<_>>(),
         )
+    }
+
+    /// For circuits of this crate that need constants, or to [join](Builder::concat) buses.
+    pub(crate) fn builder(&self) -> &Builder {
+        &self.builder
+    }
+
+    /// The same bits as an unsigned bus, if `rule` accepts their number.
+    pub(crate) fn checked(&self, rule: impl FnOnce(usize) -> Result<()>) -> Bus {
+        self.builder.make(false, |_| rule(self.width()).map(|()| self.bits.to_vec()))
     }
 
     /// An operation on two operands that must be alike. The result has their sign.

@@ -60,6 +60,23 @@ impl Builder {
         self.make(false, |_| Ok(bits.iter().copied().map(Literal::constant).collect()))
     }
 
+    /// An unsigned public constant of one or more bytes, lowest first.
+    pub fn constant_bytes(&self, bytes: &[u8]) -> Bus {
+        self.make(false, |_| {
+            let places = 0..checked_width(bytes.len().saturating_mul(8))?;
+            Ok(places.map(|at| Literal::constant(bytes[at / 8] >> (at % 8) & 1 == 1)).collect())
+        })
+    }
+
+    /// The bits of one or more buses in a row, lowest first, as an unsigned bus.
+    pub fn concat(&self, parts: &[Bus]) -> Bus {
+        let parts: Vec<_> = parts.iter().map(|part| self.own(part)).collect();
+        self.make(false, |_| {
+            checked_width(parts.iter().map(Bus::width).sum())?;
+            Ok(parts.iter().flat_map(|part| part.bits.iter().copied()).collect())
+        })
+    }
+
     /// Makes `value` an output.
     pub fn output(&self, name: &str, value: &Bus) {
         let Bus { bits, signed, .. } = self.own(value);
@@ -144,14 +161,15 @@ impl Builder {
 
     /// The same bus, if it is this builder's.
     fn own(&self, bus: &Bus) -> Bus {
-        self.make(bus.signed, |_| {
+        let is_ours = self.attempt(|_| {
             ensure!(
                 Rc::ptr_eq(&self.0, &bus.builder.0),
                 InvalidArgument,
                 "a bus comes from another builder"
             );
-            Ok(bus.bits.to_vec())
-        })
+            Ok(())
+        });
+        is_ours.map_or_else(|| self.make(bus.signed, |_| Ok(Vec::new())), |()| bus.clone())
     }
 
     /// The bus that `work` gives. After any mistake, every bus is one zero bit.
