@@ -26,6 +26,9 @@
 //! Keys and bits travel with `write_to` and `read_from`, or with serde. A [`Bundle`] holds many bits, and
 //! a [`PublicKey`] lets others encrypt.
 //!
+//! [`netlist::ciphers`] turns data under AES or PRINCE into encrypted bits, and [`pir`] fetches a record
+//! without telling the server which.
+//!
 //! Unoptimised gates are some 30 times slower, so put this in your `Cargo.toml`:
 //!
 //! ```toml
@@ -50,8 +53,8 @@ pub use blindgate_gates::{
 };
 #[doc(inline)]
 pub use {
-    blindgate_lattice as lattice, blindgate_netlist as netlist, blindgate_poly as poly,
-    blindgate_switch as switch,
+    blindgate_lattice as lattice, blindgate_netlist as netlist, blindgate_pir as pir,
+    blindgate_poly as poly, blindgate_switch as switch,
 };
 
 /// What computing on [`Word`]s needs: `use blindgate::prelude::*;`.
@@ -69,4 +72,5 @@ pub mod prelude {
 #[doc = include_str!("../docs/gates.md")]
 #[doc = include_str!("../docs/polynomials.md")]
 #[doc = include_str!("../docs/circuits.md")]
+#[doc = include_str!("../docs/applications.md")]
 struct Manual;

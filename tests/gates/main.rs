@@ -1,5 +1,6 @@
 //! The library as users meet it. One binary, so that the modules share their keys.
 
+mod ciphers;
 mod circuits;
 mod corpus;
 mod files;

@@ -25,6 +25,9 @@ pub enum Kind {
     Lwe,
     Glwe,
     Rgsw,
+    PirCatalog = 32,
+    PirQuery,
+    PirAnswer,
 }
 
 fn describe(kind: u16) -> &'static str {
@@ -38,8 +41,10 @@ fn describe(kind: u16) -> &'static str {
         "a GLWE ciphertext",
         "an RGSW ciphertext",
     ];
+    const PIR_NAMES: [&str; 3] = ["a PIR catalog", "a PIR query", "a PIR answer"];
     NAMES
         .get(usize::from(kind).wrapping_sub(1))
+        .or(PIR_NAMES.get(usize::from(kind).wrapping_sub(Kind::PirCatalog as usize)))
         .unwrap_or(&"a kind of object that this release does not know")
 }
 
@@ -196,6 +201,10 @@ fn io_error(verb: &str, cause: &io::Error) -> Error {
 pub struct Fields<'a>(&'a [u8]);
 
 impl<'a> Fields<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self(bytes)
+    }
+
     pub fn rest(&self) -> &'a [u8] {
         self.0
     }

@@ -22,15 +22,13 @@ pub fn words<T: Torus>(fields: &mut Fields, count: usize) -> Result<Vec<T>> {
     top_bytes(fields, count, size_of::<T>())
 }
 
-pub(crate) fn put_top_bytes<T: Torus>(out: &mut Vec<u8>, words: &[T], bytes: usize) {
+/// Appends the top `bytes` of each word, and drops the rest.
+pub fn put_top_bytes<T: Torus>(out: &mut Vec<u8>, words: &[T], bytes: usize) {
     words.iter().for_each(|word| out.extend(&word.widen().to_le_bytes()[8 - bytes..]));
 }
 
-pub(crate) fn top_bytes<T: Torus>(
-    fields: &mut Fields,
-    count: usize,
-    bytes: usize,
-) -> Result<Vec<T>> {
+/// Reads `count` words of which the top `bytes` were stored.
+pub fn top_bytes<T: Torus>(fields: &mut Fields, count: usize, bytes: usize) -> Result<Vec<T>> {
     let word = |top: &[u8]| {
         top.iter().fold(0, |word: u64, &byte| word >> 8 | u64::from(byte) << 56).rounded()
     };

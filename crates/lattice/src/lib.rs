@@ -41,7 +41,7 @@ pub use rgsw::{PreparedRgsw, Rgsw};
 pub use torus::{MessageModulus, Torus};
 #[doc(hidden)]
 pub use {
-    files::{put_words, words},
+    files::{put_top_bytes, put_words, top_bytes, words},
     lwe::check_key_size,
     random::{MaskSeed, Seed},
     rows::{GlwePublicKey, RowLayout},

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use blindgate_base::{Result, ensure, file::Fields};
-use blindgate_poly::{Degree, Multiplier, Poly, Shape, TorusSpectrum};
+use blindgate_poly::{Degree, Multiplier, Poly, Shape, SmallSpectrum, TorusSpectrum};
 
 use crate::{Gadget, Glwe, GlweKey, KeyId, Random, Rank, RowLayout, Sigma, rows::Rows};
 
@@ -99,6 +99,13 @@ impl Rgsw {
         })
     }
 
+    /// Keeps only the top `body_bytes` (1 to 8) of each body word. That adds noise, and costs no security.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn shortened(self, body_bytes: usize) -> Self {
+        Self { rows: self.rows.shortened(body_bytes), ..self }
+    }
+
     #[doc(hidden)]
     pub fn encode_rows(&self, out: &mut Vec<u8>) {
         self.rows.encode(out);
@@ -143,6 +150,15 @@ impl PreparedRgsw {
             }
         }
         let polys = self.columns.iter().map(|column| self.multiplier.dot(&spectra, column));
+        Ok(Glwe { key: self.key, polys: polys.collect::<Result<_>>()?, mask_seed: None })
+    }
+
+    /// The external product with a **public** polynomial, given as the spectra of its digits. That has no
+    /// mask, so only the last rows take part.
+    #[doc(hidden)]
+    pub fn public_product(&self, digits: &[SmallSpectrum]) -> Result<Glwe> {
+        let first = (self.columns.len() - 1) * self.gadget.levels();
+        let polys = self.columns.iter().map(|column| self.multiplier.dot(digits, &column[first..]));
         Ok(Glwe { key: self.key, polys: polys.collect::<Result<_>>()?, mask_seed: None })
     }
 

@@ -36,7 +36,7 @@ impl Rows {
         add_message: impl Fn(usize, &mut [Poly<u64>]),
     ) -> Result<Self> {
         let (rank, degree, body_bytes) = (key.rank(), key.degree(), sigma.body_bytes());
-        let (mask_seed, bits) = (random.seed(), 8 * body_bytes as u32);
+        let mask_seed = random.seed();
         let encrypt_row = |row: usize| {
             let mut polys = random_mask(rank, degree, &mut mask_seed.stream(row));
             polys.push(Poly::zero(degree));
@@ -45,17 +45,21 @@ impl Rows {
             let mut body = polys.remove(rank.0);
             key.add_dot(&polys, &mut body);
             polys.iter_mut().for_each(|poly| poly.coefficients_mut().zeroize());
-            body.coefficients_mut()
-                .iter_mut()
-                .for_each(|word| *word = word.top_bits(bits) << (64 - bits));
             Ok(body)
         };
         let bodies = (0..count).map(encrypt_row).collect::<Result<_>>()?;
-        Ok(Self {
-            layout: RowLayout { key: key.as_lwe_key().id(), rank, degree, body_bytes },
-            mask_seed,
-            bodies,
-        })
+        let layout = RowLayout { key: key.as_lwe_key().id(), rank, degree, body_bytes };
+        Ok(Self { layout, mask_seed, bodies }.shortened(body_bytes))
+    }
+
+    /// Rounds each word of the bodies to its top `body_bytes`.
+    pub(crate) fn shortened(mut self, body_bytes: usize) -> Self {
+        let bits = 8 * body_bytes as u32;
+        for body in &mut self.bodies {
+            let words = body.coefficients_mut().iter_mut();
+            words.for_each(|word| *word = word.top_bits(bits) << (64 - bits));
+        }
+        Self { layout: RowLayout { body_bytes, ..self.layout }, ..self }
     }
 
     pub(crate) fn expand(&self) -> impl Iterator<Item = Glwe> {
