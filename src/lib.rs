@@ -46,7 +46,9 @@ pub use blindgate_base::AllowInsecure;
 pub use blindgate_base::{Error, ErrorKind, KeyId, ReadOptions, Result};
 #[doc(inline)]
 pub use blindgate_bootstrap::{self as bootstrap, Params};
-pub use blindgate_circuit::{Outcome, Program, Progress, RunOptions, Word};
+pub use blindgate_circuit::{Checkpoint, Outcome, Program, Progress, RunOptions, Word};
+#[doc(hidden)]
+pub use blindgate_circuit::{State, Transition};
 pub use blindgate_gates::{
     Bit, Bundle, EvaluationKey, Evaluator, Gate, Group, PrepareOptions, PublicKey, Report,
     SecretKey,

@@ -36,18 +36,18 @@ pub fn decrypt_row<'a>(
         .collect()
 }
 
-fn random_row(netlist: &Netlist, rng: &mut StdRng) -> Row {
+pub fn random_row(netlist: &Netlist, rng: &mut StdRng) -> Row {
     netlist.inputs().iter().map(|port| (0..port.width()).map(|_| rng.random()).collect()).collect()
 }
 
-fn circuit(width: usize, output: impl Fn(&Bus, &Bus) -> Bus) -> Netlist {
+pub fn circuit(width: usize, output: impl Fn(&Bus, &Bus) -> Bus) -> Netlist {
     let builder = Builder::new();
     builder.output("y", &output(&builder.input("a", width), &builder.input("b", width)));
     builder.finish().unwrap()
 }
 
 /// Each gate reads recent wires, so that paths meet again. `kept` says which wires are outputs.
-fn random_circuit(seed: u64, gates: usize, kept: impl Fn(usize) -> bool) -> Netlist {
+pub fn random_circuit(seed: u64, gates: usize, kept: impl Fn(usize) -> bool) -> Netlist {
     let (builder, rng) = (Builder::new(), &mut StdRng::seed_from_u64(seed));
     let (inputs, xors, reach) = (
         builder.input("x", 1 + seed as usize % 40),
@@ -126,6 +126,27 @@ fn random_circuits_run_encrypted_on_many_rows() {
                 &(0..rows).map(|_| random_row(&netlist, rng)).collect::<Vec<_>>(),
             );
         }
+    }
+}
+
+#[test]
+fn public_inputs_fold_into_fewer_gates_that_give_the_same() {
+    let rng = &mut StdRng::seed_from_u64(7);
+    let netlist = circuit(12, |a, b| (a * b).max(a ^ b));
+    for row in (0..40).map(|_| random_row(&netlist, rng)) {
+        let inputs = named(&netlist, &row);
+        let expected = Simulator::new(&netlist).step(&inputs).unwrap();
+        for count in 1..=2 {
+            let (public, rest) = inputs.split_at(count);
+            let folded = netlist.with_public_inputs(public).unwrap();
+            assert!(folded.gates() < netlist.gates() && (folded.gates() == 0 || count == 1));
+            let program = Program::compile(&folded, &Params::default()).unwrap();
+            assert_eq!(program.run_clear(rest, 1).unwrap(), expected);
+        }
+    }
+    for (name, text) in [("c", "no input \"c\""), ("a", "has 1 bits")] {
+        let error = netlist.with_public_inputs(&[(name, &[true])]).unwrap_err();
+        assert!(error.to_string().contains(text), "{error}");
     }
 }
 

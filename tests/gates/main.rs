@@ -1,11 +1,13 @@
 //! The library as users meet it. One binary, so that the modules share their keys.
 
+mod checkpoints;
 mod ciphers;
 mod circuits;
 mod corpus;
 mod files;
 mod noise;
 mod pitfalls;
+mod registers;
 mod sums;
 mod truth;
 mod words;

@@ -43,6 +43,8 @@ pub enum ErrorKind {
     Unsupported,
     /// The operating system gave no memory for a key.
     OutOfMemory,
+    /// A checkpoint comes from a run of another program, or on other inputs.
+    CheckpointMismatch,
 }
 
 /// An error: a [kind](Error::kind) for programs, and a message that names the cause for people.

@@ -25,27 +25,35 @@ pub enum Kind {
     Lwe,
     Glwe,
     Rgsw,
+    Checkpoint,
+    State,
     PirCatalog = 32,
     PirQuery,
     PirAnswer,
 }
 
+const KINDS: &[(Kind, &str)] = &[
+    (Kind::SecretKey, "a secret key"),
+    (Kind::EvaluationKey, "an evaluation key"),
+    (Kind::PublicKey, "a public key"),
+    (Kind::Bit, "a single bit"),
+    (Kind::Bundle, "a bundle of bits"),
+    (Kind::Lwe, "an LWE ciphertext"),
+    (Kind::Glwe, "a GLWE ciphertext"),
+    (Kind::Rgsw, "an RGSW ciphertext"),
+    (Kind::Checkpoint, "a checkpoint"),
+    (Kind::State, "a state of registers"),
+    (Kind::PirCatalog, "a PIR catalog"),
+    (Kind::PirQuery, "a PIR query"),
+    (Kind::PirAnswer, "a PIR answer"),
+];
+
+fn known(kind: u16) -> Option<(Kind, &'static str)> {
+    KINDS.iter().copied().find(|&(known, _)| known as u16 == kind)
+}
+
 fn describe(kind: u16) -> &'static str {
-    const NAMES: [&str; 8] = [
-        "a secret key",
-        "an evaluation key",
-        "a public key",
-        "a single bit",
-        "a bundle of bits",
-        "an LWE ciphertext",
-        "a GLWE ciphertext",
-        "an RGSW ciphertext",
-    ];
-    const PIR_NAMES: [&str; 3] = ["a PIR catalog", "a PIR query", "a PIR answer"];
-    NAMES
-        .get(usize::from(kind).wrapping_sub(1))
-        .or(PIR_NAMES.get(usize::from(kind).wrapping_sub(Kind::PirCatalog as usize)))
-        .unwrap_or(&"a kind of object that this release does not know")
+    known(kind).map_or("a kind of object that this release does not know", |(_, name)| name)
 }
 
 /// How a type is stored. [`stored!`](crate::stored) gives it its public methods.
@@ -101,58 +109,106 @@ pub fn write<T: Codec>(object: &T, mut writer: impl Write) -> Result<()> {
 
 /// Reads exactly one object, and no byte after it.
 pub fn read<T: Codec>(mut reader: impl Read, options: &ReadOptions) -> Result<T> {
-    let header = read_up_to(&mut reader, (HEADER_FIELDS + HEADER_CHECKSUM) as u64)?;
-    let mut fields = check_header(&header)?;
-    let (version, kind) = (fields.u16()?, fields.u16()?);
-    ensure!(version != 0, Corrupt, "the file is damaged: there is no format version 0");
-    ensure!(
-        version <= VERSION,
-        LaterVersion,
-        "the file has the later format version {version}, and this release reads up to {VERSION}; upgrade blindgate"
-    );
-    let expected = T::KIND as u16;
-    ensure!(
-        kind == expected,
-        WrongKind,
-        "the file holds {}, not {}",
-        describe(kind),
-        describe(expected)
-    );
+    Header::read(&mut reader)?.object(reader, options)
+}
 
-    let (params_len, payload_len) = (fields.u32()?, fields.u64()?);
-    let rest = payload_len.saturating_add(u64::from(params_len) + CHECKSUM as u64);
-    let total = rest.saturating_add(header.len() as u64);
-    options.check_size(1, total)?;
-    let body = read_up_to(&mut reader, rest)?;
-    let found = header.len() + body.len();
-    ensure!(
-        found as u64 == total,
-        Truncated,
-        "the file is truncated: it ends after {found} of {total} bytes"
-    );
-    let (body, stored) = body.split_at(body.len() - CHECKSUM);
-    ensure!(
-        checksum(&[&header, body]) == stored,
-        Corrupt,
-        "the file is damaged: its checksum is wrong"
-    );
+/// The start of a frame, which tells what the rest holds.
+#[derive(Debug)]
+pub struct Header {
+    bytes: Vec<u8>,
+    kind: u16,
+    params_len: u32,
+    payload_len: u64,
+    key: KeyId,
+}
 
-    let (params, payload) = body.split_at(params_len as usize);
-    let key = KeyId::from_bytes(*fields.array()?);
-    let mut contents = Contents { key, params: Fields(params), payload: Fields(payload) };
-    let object = T::decode(&mut contents, options).map_err(|error| match error.kind() {
-        ErrorKind::InvalidArgument => {
-            Error::new(ErrorKind::Corrupt, format!("the file is malformed: {error}"))
-        }
-        _ => error,
-    })?;
-    let unread = contents.params.0.len() + contents.payload.0.len();
-    ensure!(
-        unread == 0,
-        Corrupt,
-        "the file is malformed: {unread} bytes inside it belong to nothing"
-    );
-    Ok(object)
+impl Header {
+    /// Reads a header, and no byte after it.
+    pub fn read(reader: impl Read) -> Result<Self> {
+        let bytes = read_up_to(reader, (HEADER_FIELDS + HEADER_CHECKSUM) as u64)?;
+        let mut fields = check_header(&bytes)?;
+        let (version, kind) = (fields.u16()?, fields.u16()?);
+        ensure!(version != 0, Corrupt, "the file is damaged: there is no format version 0");
+        ensure!(
+            version <= VERSION,
+            LaterVersion,
+            "the file has the later format version {version}, and this release reads up to {VERSION}; upgrade blindgate"
+        );
+        let (params_len, payload_len) = (fields.u32()?, fields.u64()?);
+        let key = KeyId::from_bytes(*fields.array()?);
+        Ok(Self { bytes: bytes.to_vec(), kind, params_len, payload_len, key })
+    }
+
+    /// The kind, if this release knows it.
+    pub fn kind(&self) -> Option<Kind> {
+        known(self.kind).map(|(kind, _)| kind)
+    }
+
+    /// The kind in words, with its article.
+    pub fn description(&self) -> &'static str {
+        describe(self.kind)
+    }
+
+    pub fn key_id(&self) -> KeyId {
+        self.key
+    }
+
+    /// Reads the rest of the frame, and gives its parameters and payload if the checksum is right.
+    pub fn body(&self, reader: impl Read, options: &ReadOptions) -> Result<Zeroizing<Vec<u8>>> {
+        let rest = self.payload_len.saturating_add(u64::from(self.params_len) + CHECKSUM as u64);
+        let total = rest.saturating_add(self.bytes.len() as u64);
+        options.check_size(1, total)?;
+        let mut body = read_up_to(reader, rest)?;
+        let found = self.bytes.len() + body.len();
+        ensure!(
+            found as u64 == total,
+            Truncated,
+            "the file is truncated: it ends after {found} of {total} bytes"
+        );
+        let len = body.len() - CHECKSUM;
+        ensure!(
+            checksum(&[&self.bytes, &body[..len]]) == body[len..],
+            Corrupt,
+            "the file is damaged: its checksum is wrong"
+        );
+        body.truncate(len);
+        Ok(body)
+    }
+
+    /// Reads the rest of the frame as a `T`.
+    pub fn object<T: Codec>(&self, reader: impl Read, options: &ReadOptions) -> Result<T> {
+        ensure!(
+            self.kind() == Some(T::KIND),
+            WrongKind,
+            "the file holds {}, not {}",
+            self.description(),
+            describe(T::KIND as u16)
+        );
+        let body = self.body(reader, options)?;
+        let (params, payload) = body.split_at(self.params_len as usize);
+        let mut contents =
+            Contents { key: self.key, params: Fields(params), payload: Fields(payload) };
+        let object = T::decode(&mut contents, options).map_err(|error| match error.kind() {
+            ErrorKind::InvalidArgument => {
+                Error::new(ErrorKind::Corrupt, format!("the file is malformed: {error}"))
+            }
+            _ => error,
+        })?;
+        let unread = contents.params.0.len() + contents.payload.0.len();
+        ensure!(
+            unread == 0,
+            Corrupt,
+            "the file is malformed: {unread} bytes inside it belong to nothing"
+        );
+        Ok(object)
+    }
+}
+
+/// The BLAKE3 hash of an object's whole file.
+pub fn hash(object: &impl Codec) -> [u8; 32] {
+    let mut hasher = blake3::Hasher::new();
+    write(object, &mut hasher).expect("a hasher takes any bytes");
+    hasher.finalize().into()
 }
 
 /// Returns the fields after the magic.

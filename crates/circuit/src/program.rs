@@ -1,15 +1,21 @@
 //! A compiled circuit.
 
-use std::{collections::BTreeMap, fmt, ops::ControlFlow};
+use std::{collections::BTreeMap, fmt};
 
 use blindgate_base::{Result, ensure};
 use blindgate_bootstrap::Params;
 use blindgate_gates::{Bit, Evaluator, Group};
 use blindgate_netlist::{Netlist, Port};
 
-use crate::{map::map, plan::Plan, schedule};
+use crate::{
+    RunOptions,
+    course::{Course, Pass},
+    map::map,
+    plan::Plan,
+    run::Run,
+};
 
-const STATE: &str = "registers";
+pub(crate) const STATE: &str = "registers";
 
 /// A [`Netlist`] as bootstraps under one set of parameters. It holds no key, and serves any number of runs
 /// and threads. The same netlist always gives the same program.
@@ -17,62 +23,9 @@ pub struct Program {
     netlist: Netlist,
     params: Params,
     /// From the inputs and the registers to the registers after a clock edge.
-    edge: Plan,
+    pub(crate) edge: Plan,
     /// From the inputs and the registers to the outputs.
-    outputs: Plan,
-}
-
-/// How far a run has come.
-#[derive(Clone, Copy, Debug)]
-pub struct Progress {
-    done: u64,
-    total: u64,
-}
-
-impl Progress {
-    /// The planned bootstraps that have run.
-    pub fn done(&self) -> u64 {
-        self.done
-    }
-
-    /// The planned bootstraps of the whole run, over all rows and cycles.
-    pub fn total(&self) -> u64 {
-        self.total
-    }
-}
-
-/// Choices for [`Program::run_with`].
-#[must_use]
-pub struct RunOptions<'a> {
-    cycles: usize,
-    state: Option<&'a Group>,
-    progress: Box<dyn FnMut(Progress) -> ControlFlow<()> + 'a>,
-}
-
-impl Default for RunOptions<'_> {
-    fn default() -> Self {
-        Self { cycles: 1, state: None, progress: Box::new(|_| ControlFlow::Continue(())) }
-    }
-}
-
-impl<'a> RunOptions<'a> {
-    /// Gives the registers this many clock edges before the outputs are read. The default is 1.
-    pub fn cycles(mut self, cycles: usize) -> Self {
-        self.cycles = cycles;
-        self
-    }
-
-    /// Starts the registers from an earlier run's [state](Outcome::state), and not from their initial values.
-    pub fn state(mut self, state: &'a Group) -> Self {
-        self.state = Some(state);
-        self
-    }
-
-    /// Calls `callback` after each batch. If it breaks, the run ends with the error kind `Cancelled`.
-    pub fn progress(mut self, callback: impl FnMut(Progress) -> ControlFlow<()> + 'a) -> Self {
-        self.progress = Box::new(callback);
-        self
-    }
+    pub(crate) outputs: Plan,
 }
 
 /// What [`Program::run_with`] gives.
@@ -144,24 +97,41 @@ impl Program {
         inputs: &[(&str, &[bool])],
         cycles: usize,
     ) -> Result<BTreeMap<&str, Vec<bool>>> {
-        let inputs: Vec<bool> = self
-            .netlist
-            .arrange(inputs, |bits| bits.len())?
-            .into_iter()
-            .flat_map(|bits| bits.to_vec())
-            .collect();
-        let mut state: Vec<_> =
-            self.netlist.register_list().iter().map(|register| register.initial).collect();
-        for _ in 0..self.edges(cycles) {
-            state = self.edge.run_clear(&self.params, &[&inputs[..], &state].concat());
+        self.netlist.arrange(inputs, |bits| bits.len())?;
+        let inputs: Vec<_> =
+            inputs.iter().map(|&(name, bits)| (name, (bits.len(), bits))).collect();
+        let outputs = self.run_clear_rows(&inputs, RunOptions::default().cycles(cycles))?;
+        Ok(self.netlist.outputs().iter().map(Port::name).zip(outputs).collect())
+    }
+
+    /// [`run_with`](Program::run_with) on plain bits, from the initial state. Each input is a width and
+    /// whole rows, and each output is its rows.
+    #[doc(hidden)]
+    pub fn run_clear_rows(
+        &self,
+        inputs: &[(&str, (usize, &[bool]))],
+        mut options: RunOptions,
+    ) -> Result<Vec<Vec<bool>>> {
+        let rows = inputs.iter().map(|&(name, (width, bits))| (name, bits.len() / width.max(1)));
+        let inputs = self.netlist.arrange(inputs, |&(width, _)| width)?;
+        let course = Course::new(self, rows.collect(), None, &options)?;
+        let (mut progress, mut results) = (course.progress(0), Vec::new());
+        for machine in 0..course.machines {
+            let mut state: Vec<_> =
+                self.netlist.register_list().iter().map(|register| register.initial).collect();
+            for (pass, row) in (0..course.passes()).map(|index| course.pass(index, machine)) {
+                let row = inputs.iter().flat_map(|(width, bits)| row_of(bits, *width, row));
+                let sources: Vec<_> = row.chain(&state).copied().collect();
+                let bits = self.plan(pass).run_clear(&self.params, &sources);
+                match pass {
+                    Pass::Edge => state = bits,
+                    Pass::Outputs => results.extend(bits),
+                }
+                progress.done += self.plan(pass).steps.len() as u64;
+                options.report(progress)?;
+            }
         }
-        let mut bits = self.outputs.run_clear(&self.params, &[inputs, state].concat()).into_iter();
-        Ok(self
-            .netlist
-            .outputs()
-            .iter()
-            .map(|port| (port.name(), bits.by_ref().take(port.width()).collect()))
-            .collect())
+        Ok(self.by_port(&results))
     }
 
     /// Runs the circuit on rayon's current pool, and gives a group for each output port, in order.
@@ -177,7 +147,7 @@ impl Program {
         &self,
         server: &Evaluator,
         inputs: &[Group],
-        mut options: RunOptions,
+        options: RunOptions,
     ) -> Result<Outcome> {
         let (ours, theirs) = (self.params.name(), server.params().name());
         ensure!(
@@ -188,97 +158,58 @@ impl Program {
         let named: Vec<_> = inputs.iter().map(|group| (group.name(), group)).collect();
         let inputs: Vec<&Group> =
             self.netlist.arrange(&named, |group| group.width())?.into_iter().copied().collect();
-        let registers = self.netlist.register_list();
-        let width = options.state.map_or(registers.len(), Group::width);
+        let registers = self.netlist.registers();
+        let width = options.state.map_or(registers, Group::width);
         ensure!(
-            width == registers.len(),
+            width == registers,
             InvalidArgument,
-            "the state has {width} registers, and the circuit {}",
-            registers.len()
+            "the state has {width} registers, and the circuit {registers}"
         );
-        let given = || inputs.iter().copied().chain(options.state);
-        let rows = given().map(|group| group.rows().len()).max().unwrap_or(1);
-        for group in given() {
-            let (name, found) = (group.name(), group.rows().len());
-            ensure!(
-                found == 1 || found == rows,
-                InvalidArgument,
-                "{name:?} has {found} rows, and another input has {rows}"
-            );
+        let rows = inputs.iter().map(|group| (group.name(), group.rows().len())).collect();
+        let course =
+            Course::new(self, rows, options.state.map(|state| state.rows().len()), &options)?;
+        for group in inputs.iter().copied().chain(options.state) {
             group.bits()[0].expect(server.params(), server.key_id())?;
         }
-
-        let edges = self.edges(options.cycles);
-        let per_row = (self.edge.steps.len() as u64)
-            .saturating_mul(edges as u64)
-            .saturating_add(self.outputs.steps.len() as u64);
-        let mut progress = Progress { done: 0, total: per_row.saturating_mul(rows as u64) };
-        let mut report = |bootstraps: usize| {
-            progress.done += bootstraps as u64;
-            ensure!((options.progress)(progress).is_continue(), Cancelled, "the run was cancelled");
-            Ok(())
-        };
-        let initial: Vec<_> =
-            registers.iter().map(|register| server.public_constant(register.initial)).collect();
-        // Only the rows of one chunk are expanded at a time.
-        let row_of = |group: &Group, row: usize| {
-            server.restore(
-                &group
-                    .rows()
-                    .nth(row)
-                    .unwrap_or(group.bits())
-                    .iter()
-                    .map(Bit::working_copy)
-                    .collect::<Vec<_>>(),
-            )
-        };
-        let together = schedule::rows_together(self.bootstraps(), self.depth());
-        let (mut results, mut states) = (Vec::new(), Vec::new());
-        for first in (0..rows).step_by(together) {
-            let chunk = first..rows.min(first + together);
-            let row_inputs = |row| {
-                Ok(inputs
-                    .iter()
-                    .map(|group| row_of(group, row))
-                    .collect::<Result<Vec<_>>>()?
-                    .concat())
-            };
-            let inputs = chunk.clone().map(row_inputs).collect::<Result<Vec<Vec<Bit>>>>()?;
-            let mut state = chunk
-                .map(|row| options.state.map_or(Ok(initial.clone()), |state| row_of(state, row)))
-                .collect::<Result<Vec<_>>>()?;
-            let sources = |state: &[Vec<Bit>]| {
-                inputs
-                    .iter()
-                    .zip(state)
-                    .map(|(inputs, state)| [&inputs[..], state].concat())
-                    .collect()
-            };
-            for _ in 0..edges {
-                state = schedule::run(&self.edge, server, sources(&state), &mut report)?;
-            }
-            results.extend(schedule::run(&self.outputs, server, sources(&state), &mut report)?);
-            states.extend(state);
+        // A name that no group takes is refused now, and not after the work.
+        let stand_in = server.public_constant(false);
+        for port in self.netlist.outputs() {
+            Group::new(port.name(), 1, vec![stand_in.clone()])?;
         }
-        let state = (!registers.is_empty())
-            .then(|| Group::new(STATE, registers.len(), states.concat()))
-            .transpose()?;
-        Ok(Outcome { outputs: self.by_port(&results)?, state })
-    }
 
-    fn edges(&self, cycles: usize) -> usize {
-        if self.netlist.registers() == 0 { 0 } else { cycles }
-    }
-
-    fn by_port(&self, rows: &[Vec<Bit>]) -> Result<Vec<Group>> {
-        let mut end = 0;
-        let group = |port: &Port| {
-            end += port.width();
-            let bits = rows.iter().flat_map(|row| &row[end - port.width()..end]).cloned().collect();
+        let (results, state) = Run::new(self, server, &inputs, course, options)?.finish()?;
+        let group = |(port, bits): (&Port, Vec<Bit>)| {
             Ok(Group::new(port.name(), port.width(), bits)?.signed(port.is_signed()))
         };
-        self.netlist.outputs().iter().map(group).collect()
+        let outputs = self.netlist.outputs().iter().zip(self.by_port(&results)).map(group);
+        Ok(Outcome {
+            outputs: outputs.collect::<Result<_>>()?,
+            state: (registers > 0).then(|| Group::new(STATE, registers, state)).transpose()?,
+        })
     }
+
+    pub(crate) fn plan(&self, pass: Pass) -> &Plan {
+        match pass {
+            Pass::Edge => &self.edge,
+            Pass::Outputs => &self.outputs,
+        }
+    }
+
+    /// From rows of all output bits to each port's rows.
+    fn by_port<T: Clone>(&self, results: &[T]) -> Vec<Vec<T>> {
+        let mut end = 0;
+        let port_bits = |port: &Port| {
+            end += port.width();
+            let rows = results.chunks(self.outputs.results.len());
+            rows.flat_map(|row| &row[end - port.width()..end]).cloned().collect()
+        };
+        self.netlist.outputs().iter().map(port_bits).collect()
+    }
+}
+
+/// One row of a port's bits. A port of one row serves all rows.
+pub(crate) fn row_of<T>(bits: &[T], width: usize, row: usize) -> &[T] {
+    bits.chunks(width).nth(row).unwrap_or(bits)
 }
 
 impl fmt::Debug for Program {
@@ -289,11 +220,5 @@ impl fmt::Debug for Program {
             .field("bootstraps", &self.bootstraps())
             .field("depth", &self.depth())
             .finish_non_exhaustive()
-    }
-}
-
-impl fmt::Debug for RunOptions<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("RunOptions").field("cycles", &self.cycles).finish_non_exhaustive()
     }
 }

@@ -10,7 +10,7 @@ use blindgate_base::{
 use blindgate_bootstrap::{Params, noise::Noise};
 use blindgate_lattice::{Lwe, MaskSeed, put_words, words};
 
-use crate::{Bit, bit::Form, public_key::PackedMask};
+use crate::{Bit, Encoding, bit::Form, public_key::PackedMask};
 
 const FULL: u8 = 0;
 const SEEDED: u8 = 1;
@@ -229,6 +229,29 @@ fn unpack(fields: &mut Fields, count: usize, bits: u32) -> Result<Vec<u32>> {
     }
     ensure!(pending == 0, InvalidArgument, "the padding of a compact bit is not zero");
     Ok(words)
+}
+
+/// For the files of sibling crates.
+#[doc(hidden)]
+impl Bit {
+    pub fn encode_list(bits: &[&Bit], out: &mut Vec<u8>) {
+        encode(bits, out);
+    }
+
+    pub fn decode_list(
+        fields: &mut Fields,
+        (params, key): (&Params, KeyId),
+        count: u64,
+        options: &ReadOptions,
+    ) -> Result<Vec<Bit>> {
+        decode(fields, params, key, count, options)
+    }
+
+    /// A rotation's output as it was before it was stored: a list does not keep the encoding.
+    pub fn with_encoding(&self, encoding: Encoding) -> Bit {
+        let form = if encoding == Encoding::Bit { Form::Plain } else { Form::Parity };
+        Bit::with_form(self.params(), self.key_id(), self.lwe().clone(), self.noise(), form)
+    }
 }
 
 impl Codec for Bit {

@@ -2,7 +2,7 @@
 
 use std::{fmt, sync::Arc};
 
-use blindgate_base::{KeyId, Result};
+use blindgate_base::{KeyId, Result, file};
 use blindgate_bootstrap::{Params, noise::Noise};
 use blindgate_lattice::{Glwe, Lwe, Random, Torus};
 use blindgate_poly::Poly;
@@ -50,6 +50,12 @@ impl PublicKey {
             }
         }
         Ok(encrypted)
+    }
+
+    /// The BLAKE3 hash of its whole file. A sender compares this with the owner's, over a channel that
+    /// both trust. The [identity](PublicKey::key_id) will not do for that: anyone can copy it.
+    pub fn fingerprint(&self) -> [u8; 32] {
+        file::hash(self)
     }
 
     /// The parameters.

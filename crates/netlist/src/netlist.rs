@@ -4,7 +4,7 @@ use std::{collections::HashMap, fmt};
 
 use blindgate_base::{Error, ErrorKind, Result, ensure};
 
-use crate::graph::{Graph, Literal, Node};
+use crate::graph::{Graph, Literal, Logic, Node};
 
 /// A circuit of two-input gates, with named ports and perhaps registers on one clock.
 #[derive(Clone)]
@@ -61,9 +61,7 @@ impl Netlist {
         mut outputs: Vec<Port>,
         mut registers: Vec<Register>,
     ) -> Self {
-        let ports = inputs.iter_mut().chain(&mut outputs).flat_map(|port| &mut port.bits);
-        let mut roots: Vec<_> =
-            ports.chain(registers.iter_mut().flat_map(|r| [&mut r.value, &mut r.next])).collect();
+        let mut roots: Vec<_> = roots(&mut inputs, &mut outputs, &mut registers).collect();
         let mut needed = vec![false; graph.nodes.len()];
         roots.iter().map(|root| root.node()).chain([0]).for_each(|node| needed[node] = true);
         for (index, node) in graph.nodes.iter().enumerate().rev() {
@@ -104,6 +102,34 @@ impl Netlist {
         self.registers.len()
     }
 
+    /// The circuit with some inputs fixed to public values, lowest bit first, and folded into its gates.
+    ///
+    /// Those ports are no longer inputs. Every register stays in its place, so an encrypted state carries
+    /// over to other values.
+    pub fn with_public_inputs(&self, values: &[(&str, &[bool])]) -> Result<Self> {
+        let values = self.arrange_some(values, |bits| bits.len())?;
+        let (mut fixed, mut free) = (HashMap::new(), Vec::new());
+        for (port, value) in self.inputs.iter().zip(values) {
+            match value {
+                Some(value) => fixed.extend(port.bits.iter().map(|bit| bit.node()).zip(*value)),
+                None => free.push(port.clone()),
+            }
+        }
+        let (mut graph, mut image) = (Graph::default(), vec![Literal::FALSE]);
+        for (index, node) in self.nodes.iter().enumerate().skip(1) {
+            image.push(match *node {
+                Node::Source => {
+                    fixed.get(&index).map_or_else(|| graph.source(), |&&bit| Literal::constant(bit))
+                }
+                Node::And(a, b) => graph.and(a.under(&image), b.under(&image)),
+                Node::Xor(a, b) => graph.xor(a.under(&image), b.under(&image)),
+            });
+        }
+        let (mut outputs, mut registers) = (self.outputs.clone(), self.registers.clone());
+        roots(&mut free, &mut outputs, &mut registers).for_each(|root| *root = root.under(&image));
+        Ok(Self::new(graph, free, outputs, registers))
+    }
+
     #[doc(hidden)]
     pub fn nodes(&self) -> &[Node] {
         &self.nodes
@@ -121,6 +147,17 @@ impl Netlist {
         given: &'a [(&str, T)],
         width: impl Fn(&T) -> usize,
     ) -> Result<Vec<&'a T>> {
+        let present = |(port, value): (&Port, Option<&'a T>)| {
+            value.ok_or_else(|| self.listing(format!("the input {:?} has no value", port.name)))
+        };
+        self.inputs.iter().zip(self.arrange_some(given, width)?).map(present).collect()
+    }
+
+    fn arrange_some<'a, T>(
+        &self,
+        given: &'a [(&str, T)],
+        width: impl Fn(&T) -> usize,
+    ) -> Result<Vec<Option<&'a T>>> {
         let mut values = HashMap::new();
         for (name, value) in given {
             ensure!(
@@ -130,26 +167,32 @@ impl Netlist {
             );
         }
         let ordered: Vec<_> = self.inputs.iter().map(|port| values.remove(port.name())).collect();
-        let listing = |problem: String| {
-            let more = if self.inputs.len() > 20 { " and more" } else { "" };
-            let ports = &self.inputs[..self.inputs.len().min(20)];
-            Error::new(
-                ErrorKind::InvalidArgument,
-                format!("{problem}; the inputs are {ports:?}{more}"),
-            )
-        };
         if let Some(name) = values.keys().min() {
-            return Err(listing(format!("there is no input {name:?}")));
+            return Err(self.listing(format!("there is no input {name:?}")));
         }
-        let check = |(port, value): (&Port, Option<&'a T>)| match value {
-            Some(value) if width(value) == port.width() => Ok(value),
-            Some(value) => {
-                Err(listing(format!("the value for {:?} has {} bits", port.name, width(value))))
+        for (port, value) in self.inputs.iter().zip(&ordered) {
+            if let Some(found) = value.map(&width).filter(|&found| found != port.width()) {
+                return Err(self.listing(format!("the value for {:?} has {found} bits", port.name)));
             }
-            None => Err(listing(format!("the input {:?} has no value", port.name))),
-        };
-        self.inputs.iter().zip(ordered).map(check).collect()
+        }
+        Ok(ordered)
     }
+
+    fn listing(&self, problem: String) -> Error {
+        let more = if self.inputs.len() > 20 { " and more" } else { "" };
+        let ports = &self.inputs[..self.inputs.len().min(20)];
+        Error::new(ErrorKind::InvalidArgument, format!("{problem}; the inputs are {ports:?}{more}"))
+    }
+}
+
+/// Every literal that is held outside the graph.
+fn roots<'a>(
+    inputs: &'a mut [Port],
+    outputs: &'a mut [Port],
+    registers: &'a mut [Register],
+) -> impl Iterator<Item = &'a mut Literal> {
+    let ports = inputs.iter_mut().chain(outputs).flat_map(|port| &mut port.bits);
+    ports.chain(registers.iter_mut().flat_map(|r| [&mut r.value, &mut r.next]))
 }
 
 impl fmt::Debug for Port {

@@ -34,7 +34,7 @@ pub fn all() -> Vec<(String, Vec<u8>)> {
 #[test]
 fn every_kind_opens_and_is_written_back_unchanged() {
     let kinds: std::collections::BTreeSet<_> = all().iter().map(|(_, file)| file[10]).collect();
-    assert!(kinds.into_iter().eq(1..=8));
+    assert!(kinds.into_iter().eq(1..=10));
     for (name, file) in all() {
         assert!(hostile::read_and_use(&file).unwrap() == file, "{name}");
     }

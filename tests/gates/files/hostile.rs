@@ -1,7 +1,7 @@
 //! Files that anyone could craft. The property tests and the fuzzer share this.
 
 use blindgate::{
-    Bit, Bundle, EvaluationKey, Gate, PublicKey, ReadOptions, Result, SecretKey,
+    Bit, Bundle, Checkpoint, EvaluationKey, Gate, PublicKey, ReadOptions, Result, SecretKey, State,
     lattice::{Glwe, Lwe, Rgsw},
 };
 
@@ -56,6 +56,8 @@ pub fn read_and_use(file: &[u8]) -> Result<Vec<u8>> {
         Some(5) => assert!(open!(Bundle).groups().iter().all(|group| group.rows().len() > 0)),
         Some(7) => drop(open!(Glwe).extract(1)),
         Some(8) => assert!(open!(Rgsw).rows().count() >= 2),
+        Some(9) => drop(open!(Checkpoint)),
+        Some(10) => drop(open!(State).confirmed()),
         _ => match file.get(HEADER) {
             Some(16) => drop(open!(Lwe<u16>)),
             Some(32) => drop(open!(Lwe<u32>)),

@@ -1,8 +1,8 @@
 //! Keys and ciphertexts as files.
 
 mod bad;
-mod golden;
-mod hostile;
+pub mod golden;
+pub mod hostile;
 #[cfg(feature = "serde")]
 mod with_serde;
 
@@ -13,7 +13,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 
 use crate::{DEFAULT, Keys, QUICK, WIDE, words};
 
-fn bytes(write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Vec<u8> {
+pub fn bytes(write: impl FnOnce(&mut Vec<u8>) -> Result<()>) -> Vec<u8> {
     let mut bytes = Vec::new();
     write(&mut bytes).unwrap();
     bytes
