@@ -246,7 +246,7 @@ pub fn switch(
     let (large, small, t) =
         (secret.lwe_key(), secret.small_key(), secret.params().message_modulus().get());
     let add = |terms: &Vec<(i32, &Known)>| {
-        let mut sum = Lwe::public(large.id(), large.dimension(), 0);
+        let mut sum = Lwe::public(large.key_id(), large.dimension(), 0);
         terms.iter().try_for_each(|(weight, (bit, _))| sum.add_multiple(*weight, bit.lwe()))?;
         Ok(sum)
     };

@@ -183,7 +183,7 @@ fn the_golden_checkpoint_resumes() {
     let checkpoint =
         Checkpoint::read_with(&file[..], &ReadOptions::default().allow_insecure()).unwrap();
     let keys = Keys::new(checkpoint.params(), 3);
-    assert_eq!(checkpoint.key_id(), keys.secret.id());
+    assert_eq!(checkpoint.key_id(), keys.secret.key_id());
     let (program, inputs) = golden_run(&keys);
     match resume(&keys, &program, &inputs, |options| options, &file) {
         Ok(sum) => assert_eq!(keys.decrypt(sum.outputs()[0].bits()), [false, true]),

@@ -18,7 +18,7 @@ use blindgate::{Bit, Evaluator, Gate, Params, Report, SecretKey};
 
 static DEFAULT: LazyLock<Keys> = LazyLock::new(|| Keys::new(&Params::default(), 1));
 static WIDE: LazyLock<Keys> = LazyLock::new(|| Keys::new(&Params::wide128_v1(), 2));
-static QUICK: LazyLock<Keys> = LazyLock::new(|| Keys::new(&Params::insecure_test(), 3));
+static QUICK: LazyLock<Keys> = LazyLock::new(|| Keys::new(&Params::insecure_test_v1(), 3));
 
 struct Keys {
     secret: SecretKey,

@@ -65,7 +65,7 @@ fn check_fhew(params: &fhew::Params, samples: usize) {
 
 #[test]
 fn the_test_preset_matches_the_model() {
-    check_preset(&Params::insecure_test(), 10_000, 100_000);
+    check_preset(&Params::insecure_test_v1(), 10_000, 100_000);
 }
 
 #[test]
@@ -120,7 +120,7 @@ fn sums_of_correlated_outputs_stay_under_their_bound() {
 #[test]
 fn weakened_gates_fail_as_often_as_predicted() {
     // The rotation and the key switch each bring about half of the noise.
-    let params = (Params::insecure_test().to_builder())
+    let params = (Params::insecure_test_v1().to_builder())
         .small_key(Dimension::new(48).unwrap(), Sigma::new(3.4e-4).unwrap())
         .rotation_gadget(Gadget::new(BaseLog::new(19), Levels::new(1)).unwrap())
         .allow_insecure()
@@ -146,7 +146,7 @@ fn weakened_gates_fail_as_often_as_predicted() {
         let gates: Vec<_> =
             inputs.iter().map(|[a, b, c]| Gate::full_adder(a.0, b.0, c.0)).collect();
         let (outputs, report) = keys.server.batch_with_report(&gates).unwrap();
-        assert_eq!(report.rotations(), per_key);
+        assert_eq!(report.bootstraps(), per_key);
         // An error in either direction flips the sum bit.
         let wrong = |(outputs, [a, b, c]): &(&[_], &[(_, bool); 3])| {
             keys.secret.decrypt(&outputs[0]).ok() != Some(a.1 ^ b.1 ^ c.1)

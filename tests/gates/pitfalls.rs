@@ -30,14 +30,18 @@ const _: fn() = || {
 
 /// A result that depends on every word of the evaluation key's masks, and on its noise.
 fn fingerprint() -> Result<String> {
-    let secret = SecretKey::from_seed(&Params::insecure_test(), &[9; 32])?;
+    let secret = SecretKey::from_seed(&Params::insecure_test_v1(), &[9; 32])?;
     // The exact backend, on the kernel that the environment names.
     let server =
         secret.evaluation_key()?.prepare_with(PrepareOptions::default().backend(Ntt::new()?))?;
     let bit = secret.encrypt_with(&[true], &mut Random::from_seed(&[1; 32]))?.remove(0);
     let outputs =
         server.batch(&[Gate::refresh(&bit), Gate::nand(&bit, &bit), Gate::xor(&bit, &bit)])?;
-    Ok(format!("{} {:?}", secret.id(), outputs.iter().map(|bit| words(bit).1).collect::<Vec<_>>()))
+    Ok(format!(
+        "{} {:?}",
+        secret.key_id(),
+        outputs.iter().map(|bit| words(bit).1).collect::<Vec<_>>()
+    ))
 }
 
 #[test]
@@ -73,26 +77,26 @@ fn a_kernel_that_cannot_run_is_an_error() {
 
 #[test]
 fn keys_and_encryptions_never_repeat() {
-    let params = Params::insecure_test();
-    let ids: HashSet<_> = (0..20).map(|_| SecretKey::generate(&params).unwrap().id()).collect();
+    let params = Params::insecure_test_v1();
+    let ids: HashSet<_> = (0..20).map(|_| SecretKey::generate(&params).unwrap().key_id()).collect();
     assert_eq!(ids.len(), 20);
 
     let again = SecretKey::from_seed(&params, &[3; 32]).unwrap();
     let clone = QUICK.secret.clone();
     let copies = [&QUICK.secret, &clone, &again].repeat(10);
     let masks: HashSet<_> = copies.iter().map(|key| words(&key.encrypt(true).unwrap()).0).collect();
-    assert_eq!((again.id(), masks.len()), (QUICK.secret.id(), 30));
+    assert_eq!((again.key_id(), masks.len()), (QUICK.secret.key_id(), 30));
 }
 
 #[test]
 fn a_bit_of_another_key_or_preset_is_an_error_that_names_both() {
     let [ours] = QUICK.encrypt(1);
-    let stranger = Keys::new(&Params::insecure_test(), 50);
+    let stranger = Keys::new(&Params::insecure_test_v1(), 50);
     let cases = [
         (
             &stranger,
             ErrorKind::KeyMismatch,
-            [stranger.secret.id().to_string(), QUICK.secret.id().to_string()],
+            [stranger.secret.key_id().to_string(), QUICK.secret.key_id().to_string()],
         ),
         (&DEFAULT, ErrorKind::ParamsMismatch, ["gate128-v1".into(), "insecure-test-v1".into()]),
     ];
@@ -121,9 +125,12 @@ fn a_bit_of_another_key_or_preset_is_an_error_that_names_both() {
 fn debug_shows_no_secret() {
     let secret = &QUICK.secret;
     let expected =
-        format!("SecretKey {{ params: \"insecure-test-v1\", key: {}, .. }}", secret.id());
+        format!("SecretKey {{ params: \"insecure-test-v1\", key: {}, .. }}", secret.key_id());
     assert_eq!(format!("{secret:?}"), expected);
-    assert_eq!(format!("{:?}", secret.lwe_key()), format!("LweKey {{ id: {}, .. }}", secret.id()));
+    assert_eq!(
+        format!("{:?}", secret.lwe_key()),
+        format!("LweKey {{ id: {}, .. }}", secret.key_id())
+    );
     let [zero, one] = QUICK.encrypt(0b10);
     assert_eq!(format!("{zero:#?}"), format!("{one:#?}"));
 }

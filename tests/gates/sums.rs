@@ -61,7 +61,7 @@ fn all_functions_of_three_bits_count_come_from_one_rotation() {
         let all =
             |sum: i64| -> [bool; 16] { std::array::from_fn(|function| function >> sum & 1 == 1) };
         let (outputs, report) = QUICK.run(Gate::functions_of_sum(&terms, all).unwrap());
-        assert_eq!((&outputs[..], report.rotations()), (&all(count)[..], 1));
+        assert_eq!((&outputs[..], report.bootstraps()), (&all(count)[..], 1));
         assert_eq!(QUICK.decrypt(&QUICK.server.functions_of_sum(&terms, all).unwrap()), outputs);
         for (function, expected) in outputs.into_iter().enumerate() {
             let output = QUICK.server.function_of_sum(&terms, |sum| all(sum)[function]).unwrap();
@@ -112,11 +112,11 @@ fn the_wide_preset_computes_an_s_box_and_its_inverse_in_one_rotation_each() {
         assert_eq!(WIDE.decrypt(&y), bits_of(forward[x]));
         let (back, report) =
             WIDE.run(Gate::truth_table(&y.iter().collect::<Vec<_>>(), 4, &inverse).unwrap());
-        assert_eq!((back, report.rotations()), (bits_of(x as u64), 1));
+        assert_eq!((back, report.bootstraps()), (bits_of(x as u64), 1));
 
         let (same, report) = WIDE.run(Gate::truth_table(&[&y[0]; 4], 4, &forward).unwrap());
         assert_eq!(
-            (same, report.rotations()),
+            (same, report.bootstraps()),
             (bits_of(forward[15 * (forward[x] & 1) as usize]), 1)
         );
     }
@@ -157,12 +157,17 @@ fn a_wide_xor_takes_few_rotations() {
     for (bits, rotations) in cases {
         let (outputs, report) = DEFAULT.run(Gate::xor_all(bits));
         let parity = values[..bits.len()].iter().fold(false, |parity, value| parity ^ value);
-        assert_eq!((outputs, report.rotations()), (vec![parity], rotations), "{} bits", bits.len());
+        assert_eq!(
+            (outputs, report.bootstraps()),
+            (vec![parity], rotations),
+            "{} bits",
+            bits.len()
+        );
     }
 
     let (s, other) = (DEFAULT.adder_sum(true), DEFAULT.adder_sum(false));
     let (outputs, report) = DEFAULT.run(Gate::xor_all([&s; 501].into_iter().chain([&other, &!&s])));
-    assert_eq!((outputs, report.rotations()), (vec![true], 1));
+    assert_eq!((outputs, report.bootstraps()), (vec![true], 1));
     assert_eq!(
         WIDE.decrypt(&[WIDE.server.xor_all(&WIDE.encrypt::<9>(0b1_0110_1001)).unwrap()]),
         [true]
@@ -175,13 +180,13 @@ fn many_copies_of_a_bit_are_refreshed_in_a_chain() {
         let s = QUICK.adder_sum(value);
         let gate = Gate::function_of_sum(&[(1, &s); 10], |sum| sum % 6 >= 3).unwrap();
         let (outputs, report) = QUICK.run(gate);
-        assert!(outputs == [value] && (5..=11).contains(&report.rotations()), "{report:?}");
+        assert!(outputs == [value] && (5..=11).contains(&report.bootstraps()), "{report:?}");
 
         // The rotation of a constant is a constant, whose refreshes would never differ.
         let public = QUICK.server.refresh(&QUICK.server.public_constant(value)).unwrap();
         let (outputs, report) =
             QUICK.run(Gate::function_of_sum(&[(1, &public); 10], |sum| sum % 6 >= 3).unwrap());
-        assert_eq!((outputs, report.rotations()), (vec![value], 1));
+        assert_eq!((outputs, report.bootstraps()), (vec![value], 1));
     }
 }
 

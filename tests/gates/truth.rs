@@ -161,7 +161,7 @@ fn majority_of_one_sum_bit_refreshes_to_stay_within_the_bound() {
     let s = DEFAULT.adder_sum(true);
     assert!(s.params().noise().sum_failure_log2(9.0 * s.variance_bound()) > -110.0, "as it stands");
     let (outputs, report) = DEFAULT.run(Gate::majority(&s, &s, &s));
-    assert_eq!((outputs, report.rotations()), (vec![true], 2));
+    assert_eq!((outputs, report.bootstraps()), (vec![true], 2));
 }
 
 #[test]
@@ -178,7 +178,7 @@ fn gates_take_their_stated_rotations_and_a_batch_changes_nothing() {
             "mux" => 2,
             _ => 1,
         };
-        assert_eq!(DEFAULT.run(gate).1.rotations(), rotations, "{}", kind.name);
+        assert_eq!(DEFAULT.run(gate).1.bootstraps(), rotations, "{}", kind.name);
     }
     assert!(DEFAULT.server.batch(&[]).unwrap().is_empty());
 }

@@ -55,7 +55,7 @@ impl SecretKeys {
         let large = GlweKey::generate(numbers.rank, numbers.degree, random)?;
         let small =
             LweKey::generate(numbers.small, &mut stream(&seed, params, "blindgate small key"));
-        let small = small.with_id(params.small_key(large.as_lwe_key().id()).0);
+        let small = small.with_id(params.small_key(large.as_lwe_key().key_id()).0);
         Ok(Self { seed, params: params.clone(), large, small })
     }
 
@@ -75,7 +75,7 @@ impl SecretKeys {
         )?;
         Ok(BootstrapKey {
             params: self.params.clone(),
-            key_id: self.large.as_lwe_key().id(),
+            key_id: self.large.as_lwe_key().key_id(),
             switch,
             rotation,
         })
@@ -122,7 +122,7 @@ impl Codec for SecretKeys {
         params.extend(self.params.to_bytes());
         payload.push(DERIVATION_VERSION);
         payload.extend(self.seed.bytes());
-        self.large.as_lwe_key().id()
+        self.large.as_lwe_key().key_id()
     }
 
     fn decode(file: &mut Contents, options: &ReadOptions) -> Result<Self> {
@@ -138,7 +138,7 @@ impl Codec for SecretKeys {
         options.check_size((params.numbers().large() + params.numbers().small.get()) as u64, 32)?;
         let keys = Self::derive(&params, Seed::from_bytes(file.payload.array()?))?;
         ensure!(
-            keys.large.as_lwe_key().id() == key,
+            keys.large.as_lwe_key().key_id() == key,
             InvalidArgument,
             "its seed does not give key {key}"
         );
@@ -265,8 +265,8 @@ mod tests {
     #[test]
     fn one_seed_under_two_presets_shares_nothing() {
         let derive = |params| SecretKeys::derive(&params, Seed::from_bytes(&[2; 32])).unwrap();
-        let (a, b) = (derive(Params::default()), derive(Params::insecure_test()));
-        assert_ne!(a.small.id(), b.small.id());
+        let (a, b) = (derive(Params::default()), derive(Params::insecure_test_v1()));
+        assert_ne!(a.small.key_id(), b.small.key_id());
         assert_ne!(a.small.coefficients()[..48], b.small.coefficients()[..48]);
         assert_ne!(a.small.coefficients()[..48], a.large.as_lwe_key().coefficients()[..48]);
     }

@@ -49,15 +49,15 @@ impl RotationKey {
             binary,
             InvalidArgument,
             "a blind rotation needs a binary key, and key {} is not",
-            input.id()
+            input.key_id()
         );
         let polys = (output.rank().get() + 1).pow(2) * gadget.levels();
         check_key_size(
             8.0 * polys as f64 * output.degree().get() as f64 * input.dimension().get() as f64,
         )?;
         let layout = Layout {
-            input_key: (input.id(), input.dimension()),
-            output_key: output.as_lwe_key().id(),
+            input_key: (input.key_id(), input.dimension()),
+            output_key: output.as_lwe_key().key_id(),
             rank: output.rank(),
             degree: output.degree(),
             gadget,

@@ -108,6 +108,7 @@ fn decode_flags(fields: &mut Fields) -> Result<Vec<bool>> {
     Ok(flags)
 }
 
+#[doc(hidden)]
 impl Codec for Checkpoint {
     const KIND: Kind = Kind::Checkpoint;
 

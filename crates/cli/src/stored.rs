@@ -53,7 +53,7 @@ pub fn most_bytes(params: &Params) -> u64 {
 }
 
 fn is_insecure(params: &Params) -> bool {
-    *params == Params::insecure_test()
+    *params == Params::insecure_test_v1()
 }
 
 pub fn warn_if_insecure(params: &Params) {

@@ -25,8 +25,8 @@ pub struct Report {
 }
 
 impl Report {
-    /// The number of blind rotations, refreshes of noisy inputs included.
-    pub fn rotations(&self) -> usize {
+    /// The number of bootstraps (blind rotations), refreshes of noisy inputs included.
+    pub fn bootstraps(&self) -> usize {
         self.rotations
     }
 

@@ -254,6 +254,7 @@ impl Bit {
     }
 }
 
+#[doc(hidden)]
 impl Codec for Bit {
     const KIND: Kind = Kind::Bit;
 

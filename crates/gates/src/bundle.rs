@@ -168,6 +168,7 @@ fn decode_heading(fields: &mut Fields) -> Result<(Group, usize)> {
     Ok((Group { name: name.to_owned(), width, signed, bits: Vec::new() }, bits))
 }
 
+#[doc(hidden)]
 impl Codec for Bundle {
     const KIND: Kind = Kind::Bundle;
 

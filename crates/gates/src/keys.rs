@@ -82,7 +82,7 @@ impl SecretKey {
             let mask = MaskSeed { seed: seed.clone(), stream };
             let (value, sigma) = (encode(params, bit), params.fresh_sigma());
             let body = self.lwe_key().encrypt_seeded(value, sigma, mask.clone(), random)?.body();
-            Ok(Bit::unexpanded(params, self.id(), Form::Seeded { mask, body }))
+            Ok(Bit::unexpanded(params, self.key_id(), Form::Seeded { mask, body }))
         };
         bits.iter().zip(0..=u32::MAX).map(encrypt).collect()
     }
@@ -92,7 +92,7 @@ impl SecretKey {
     /// Do not show the result, or whether it was an error, to a server that may have cheated: that can
     /// give away the key.
     pub fn decrypt(&self, bit: &Bit) -> Result<bool> {
-        bit.expect(self.params(), self.id())?;
+        bit.expect(self.params(), self.key_id())?;
         if bit.is_compact() {
             return Ok(MessageModulus::new(2)?.decode(self.0.small.phase(bit.lwe())?) == 1);
         }
@@ -108,7 +108,7 @@ impl SecretKey {
 
     /// Options that read only files of this key.
     pub fn read_options(&self) -> ReadOptions {
-        self.params().read_options(self.id())
+        self.params().read_options(self.key_id())
     }
 
     /// The parameters.
@@ -117,8 +117,8 @@ impl SecretKey {
     }
 
     /// The public identity that this key's bits and evaluation key carry.
-    pub fn id(&self) -> KeyId {
-        self.lwe_key().id()
+    pub fn key_id(&self) -> KeyId {
+        self.lwe_key().key_id()
     }
 
     /// The key of [`Bit::lwe`]. It is as secret as `self`.
@@ -214,7 +214,7 @@ pub(crate) fn describe(
 
 impl fmt::Debug for SecretKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        describe(f, "SecretKey", self.params(), self.id())
+        describe(f, "SecretKey", self.params(), self.key_id())
     }
 }
 

@@ -46,6 +46,7 @@ impl MaskSeed {
     }
 }
 
+#[doc(hidden)]
 impl<T: Torus> Codec for Lwe<T> {
     const KIND: Kind = Kind::Lwe;
 
@@ -85,6 +86,7 @@ fn ring_sizes(params: &mut Fields) -> Result<(Rank, Degree)> {
     Ok((rank, degree))
 }
 
+#[doc(hidden)]
 impl Codec for Glwe {
     const KIND: Kind = Kind::Glwe;
 
@@ -116,6 +118,7 @@ impl Codec for Glwe {
     }
 }
 
+#[doc(hidden)]
 impl Codec for Rgsw {
     const KIND: Kind = Kind::Rgsw;
 

@@ -86,12 +86,12 @@ impl GlweKey {
         let mut body = message.clone();
         random.add_noise(sigma, body.coefficients_mut())?;
         self.add_dot(&mask, &mut body);
-        Ok(Glwe { mask_seed: Some(mask_seed), ..Glwe::from_parts(self.flat.id(), mask, body)? })
+        Ok(Glwe { mask_seed: Some(mask_seed), ..Glwe::from_parts(self.flat.key_id(), mask, body)? })
     }
 
     /// The encrypted polynomial plus its noise. The noise says much about the key: keep it secret.
     pub fn phase(&self, ciphertext: &Glwe) -> Result<Poly<u64>> {
-        ciphertext.expect(self.flat.id(), self.rank(), self.degree)?;
+        ciphertext.expect(self.flat.key_id(), self.rank(), self.degree)?;
         let mut phase = Poly::zero(self.degree);
         self.add_dot(ciphertext.mask(), &mut phase);
         for (word, body) in

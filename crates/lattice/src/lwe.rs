@@ -69,7 +69,7 @@ impl LweKey {
     }
 
     /// The identity that this key's ciphertexts carry.
-    pub fn id(&self) -> KeyId {
+    pub fn key_id(&self) -> KeyId {
         self.id
     }
 

@@ -48,7 +48,7 @@ impl Rows {
             Ok(body)
         };
         let bodies = (0..count).map(encrypt_row).collect::<Result<_>>()?;
-        let layout = RowLayout { key: key.as_lwe_key().id(), rank, degree, body_bytes };
+        let layout = RowLayout { key: key.as_lwe_key().key_id(), rank, degree, body_bytes };
         Ok(Self { layout, mask_seed, bodies }.shortened(body_bytes))
     }
 

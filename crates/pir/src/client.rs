@@ -55,7 +55,7 @@ impl Client {
             (0..layout.levels()).map(bit).collect()
         };
         let bits = indices.iter().map(&mut encrypt_row_number).collect::<Result<_>>()?;
-        let bytes = messages::write(&Selectors { layout, key: key.as_lwe_key().id(), bits })?;
+        let bytes = messages::write(&Selectors { layout, key: key.as_lwe_key().key_id(), bits })?;
         Ok(Query { layout, key, indices: Zeroizing::new(indices.to_vec()), bytes })
     }
 }
@@ -90,7 +90,7 @@ impl Query {
     pub fn decode(&self, answer: &[u8]) -> Result<Vec<Vec<u8>>> {
         let (layout, answer) = (self.layout, messages::read::<Answer>("answer", answer)?);
         ensure!(
-            answer.key == self.key.as_lwe_key().id(),
+            answer.key == self.key.as_lwe_key().key_id(),
             KeyMismatch,
             "the answer belongs to another query"
         );

@@ -102,8 +102,11 @@ impl<T: Torus> KeySwitchKey<T> {
             gadget.precision(),
             T::BITS
         );
-        let route =
-            Route { from: (from.id(), from.dimension()), to: (to.id(), to.dimension()), gadget };
+        let route = Route {
+            from: (from.key_id(), from.dimension()),
+            to: (to.key_id(), to.dimension()),
+            gadget,
+        };
         check_key_size(route.prepared_bytes::<T>())?;
         let mask_seed = random.seed();
         let mut bodies = vec![T::default(); route.rows()];

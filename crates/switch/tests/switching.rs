@@ -26,7 +26,7 @@ fn check_key_switch<T: Torus>(
 
     assert_eq!(outputs.len(), count);
     for (m, (input, output)) in inputs.iter().zip(&outputs).enumerate() {
-        let mut plain = Lwe::public(to.id(), to.dimension(), input.body().rounded::<T>());
+        let mut plain = Lwe::public(to.key_id(), to.dimension(), input.body().rounded::<T>());
         for (i, &a) in input.mask().iter().enumerate() {
             for (level, digit) in gadget.decompose(a).into_iter().enumerate() {
                 plain

@@ -80,7 +80,7 @@ fn other_kinds_and_later_versions_are_named() {
 fn other_keys_and_presets_are_named() {
     let file = bundle_bytes(&QUICK.encrypt::<1>(1));
     let stranger = Keys::new(QUICK.secret.params(), 60).secret;
-    let id = QUICK.secret.id().to_string();
+    let id = QUICK.secret.key_id().to_string();
     assert_refused(
         Bundle::read_with(&file[..], &stranger.read_options()),
         ErrorKind::KeyMismatch,
@@ -91,7 +91,7 @@ fn other_keys_and_presets_are_named() {
         ErrorKind::ParamsMismatch,
         "insecure-test-v1 parameters, not under wide128-v1",
     );
-    let only_stranger = ReadOptions::default().key(stranger.id());
+    let only_stranger = ReadOptions::default().key(stranger.key_id());
     assert_refused(
         Lwe::<u32>::read_with(&golden::file("full.lwe32")[..], &only_stranger),
         ErrorKind::KeyMismatch,

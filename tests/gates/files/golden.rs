@@ -124,9 +124,9 @@ fn the_low_level_files_compute() {
 #[test]
 fn a_fixed_seed_gives_the_pinned_key_files() {
     let pinned = [
-        ("gate128-v1", ["220cdd72d1c4a9aa", "7fd79cfb359b55d9", "5f6ec13f84eca272"]),
-        ("wide128-v1", ["738ad0e204163ff6", "263841a6b5e7655f", "6f77fc37dcbb5424"]),
-        ("insecure-test-v1", ["45c9767bc4044e6c", "423ac5cc9575c523", "ebe5c2071752662d"]),
+        ("gate128-v1", ["f0032c71ae07074b", "6960c993d22af946", "a90fa0b6df9a76a1"]),
+        ("wide128-v1", ["738ad0e204163ff6", "f53a765b3fa88d8c", "6f77fc37dcbb5424"]),
+        ("insecure-test-v1", ["45c9767bc4044e6c", "a25e2d304aef1dde", "ebe5c2071752662d"]),
     ];
     let hashes = |params: Params| {
         let secret = SecretKey::from_seed(&params, &[0x42; 32]).unwrap();

@@ -157,7 +157,7 @@ fn shared_noise_is_still_seen_after_travelling_apart() {
     let s = DEFAULT.adder_sum(true);
     let [a, b, c] = [(); 3].map(|_| Bit::read_from(&bytes(|out| s.write_to(out))[..]).unwrap());
     let (outputs, report) = DEFAULT.run(Gate::majority(&a, &b, &c));
-    assert_eq!((outputs, report.rotations()), (vec![true], 2));
+    assert_eq!((outputs, report.bootstraps()), (vec![true], 2));
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn public_key_bits_are_inputs_of_every_size() {
         assert!(public.encrypt_bits(&[]).unwrap().is_empty());
         let (outputs, report) = keys.run(Gate::xor_all(&bits));
         assert_eq!(
-            (outputs, report.rotations()),
+            (outputs, report.bootstraps()),
             (vec![values.iter().fold(false, |a, b| a ^ b)], 1)
         );
     }
@@ -193,7 +193,7 @@ fn compact_results_decrypt_and_one_rotation_restores_them() {
         assert_eq!(keys.decrypt(&restored), values);
 
         let (outputs, report) = keys.run(Gate::full_adder(&compact[1], &!&compact[0], &compact[1]));
-        assert_eq!((outputs, report.rotations()), (vec![true, true], 3));
+        assert_eq!((outputs, report.bootstraps()), (vec![true, true], 3));
     }
 }
 
@@ -227,7 +227,7 @@ fn a_key_loaded_twice_never_repeats_a_mask_or_noise() {
 #[ignore = "another test runs it as a child process, since forking among threads is unsafe"]
 #[allow(unsafe_code)]
 fn fork_and_encrypt() {
-    let secret = SecretKey::generate(&blindgate::Params::insecure_test()).unwrap();
+    let secret = SecretKey::generate(&blindgate::Params::insecure_test_v1()).unwrap();
     let public = secret.public_key().unwrap();
     let encrypt = || {
         [secret.encrypt(true).unwrap(), public.encrypt(true).unwrap()]

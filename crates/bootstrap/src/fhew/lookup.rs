@@ -47,8 +47,8 @@ impl LookupSwitchKey {
         let tables =
             from.coefficients().par_iter().enumerate().map(table).collect::<Result<_>>()?;
         Ok(Self {
-            from: (from.id(), from.dimension()),
-            to: (to.id(), to.dimension()),
+            from: (from.key_id(), from.dimension()),
+            to: (to.key_id(), to.dimension()),
             base,
             tables,
         })

@@ -49,7 +49,7 @@ impl RingGsw {
         let levels = 32usize.div_ceil(params.gadget_log as usize);
         let shape = Shape::new(params.degree, 1 << (params.gadget_log - 1), 2 * levels)?;
         let multiplier = Multiplier::new(&Ffnt::new()?, &shape)?;
-        let (input_key, output_key) = (s.id(), z.as_lwe_key().id());
+        let (input_key, output_key) = (s.key_id(), z.as_lwe_key().key_id());
         let mut this =
             Self { params: *params, input_key, output_key, multiplier, tables: Vec::new() };
 

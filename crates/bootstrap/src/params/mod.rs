@@ -21,7 +21,7 @@ use crate::noise::NoiseModel;
 /// | --- | --- | --- | --- |
 /// | [`gate128-v1`](Params::gate128_v1), the default | 128 bits | ≤ 2^-128 | gates and adders |
 /// | [`wide128-v1`](Params::wide128_v1) | 128 bits | ≤ 2^-128 | truth tables of up to 4 inputs |
-/// | [`insecure-test-v1`](Params::insecure_test) | **none** | ≤ 2^-128 | quick tests |
+/// | [`insecure-test-v1`](Params::insecure_test_v1) | **none** | ≤ 2^-128 | quick tests |
 ///
 /// A preset's numbers never change. Better numbers get a new name, and the default moves to it.
 #[derive(Clone)]

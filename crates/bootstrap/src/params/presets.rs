@@ -23,13 +23,15 @@ impl Params {
 
     /// `insecure-test-v1`: **hides nothing**. It has the gates and the failure bound of `gate128-v1`
     /// at a small part of the time, for tests.
-    pub fn insecure_test() -> Self {
+    pub fn insecure_test_v1() -> Self {
         Self::preset_from("insecure-test-v1", insecure_test_v1())
     }
 
     /// Every preset.
     pub fn presets() -> impl Iterator<Item = Self> {
-        [Self::gate128_v1, Self::wide128_v1, Self::insecure_test].into_iter().map(|preset| preset())
+        [Self::gate128_v1, Self::wide128_v1, Self::insecure_test_v1]
+            .into_iter()
+            .map(|preset| preset())
     }
 
     /// The preset of this name.

@@ -72,6 +72,7 @@ impl From<Bit> for Word {
     }
 }
 
+#[doc(hidden)]
 impl Codec for Word {
     const KIND: Kind = Bundle::KIND;
 

@@ -34,7 +34,7 @@ pub struct Arguments {
 pub fn run(Arguments { file, key, format, as_rows }: &Arguments) -> Result<()> {
     let secret: SecretKey = Stored::open(key)?.object(&stored::any_key())?;
     let bundle: Bundle =
-        Stored::open(file)?.object(&stored::of_key(secret.params(), secret.id()))?;
+        Stored::open(file)?.object(&stored::of_key(secret.params(), secret.key_id()))?;
     let columns =
         results::decrypt(&secret, bundle.groups()).with_context(|| format!("{file:?}"))?;
     format.print(&columns, *as_rows)

@@ -81,5 +81,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     ];
     staged.into_iter().flatten().try_for_each(|file| file.commit())?;
     stored::warn_if_insecure(key.params());
-    print_facts(&[key_facts(key.params(), key.id()), vec![fingerprint_fact(&public_key)]].concat())
+    print_facts(
+        &[key_facts(key.params(), key.key_id()), vec![fingerprint_fact(&public_key)]].concat(),
+    )
 }
