@@ -80,11 +80,13 @@ pub(crate) fn of_inputs<'a>(course: &Course, groups: impl Iterator<Item = &'a Gr
 }
 
 /// Covers what a netlist does at fixed random points, and not its gates, which a later reader may change.
+/// Such points miss logic behind a wide comparison, so the registers' names count too.
 pub(crate) fn of_design(netlist: &Netlist) -> Digest {
     let mut lists = Lists::new("blindgate design");
     let mut random = Hasher::new_derive_key("blindgate design points").finalize_xof();
     lists.interface(netlist);
     let registers = netlist.register_list();
+    registers.iter().for_each(|register| lists.bytes(register.name.as_bytes()));
     let value = |values: &[u64], literal: Literal| {
         if literal.is_negated() { !values[literal.node()] } else { values[literal.node()] }
     };

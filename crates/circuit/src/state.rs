@@ -41,6 +41,7 @@ pub struct Transition {
     design: Digest,
     call: Digest,
     edges: u64,
+    is_repeat: bool,
     start: Option<Registers>,
 }
 
@@ -62,16 +63,23 @@ impl State {
         let course = Course::new(program, rows, None, options)?;
         let parts = [digest::of_program(program), digest::of_inputs(&course, inputs.iter())];
         let call = blake3::derive_key("blindgate call", parts.as_flattened());
-        let start = stored.and_then(|state| match state.unconfirmed {
-            Some((interrupted, start)) if interrupted == call => start,
-            _ => Some(state.now),
-        });
-        Ok(Transition { design, call, edges: course.edges, start })
+        let (is_repeat, start) = match stored {
+            Some(State { unconfirmed: Some((interrupted, start)), .. }) if interrupted == call => {
+                (true, start)
+            }
+            stored => (false, stored.map(|state| state.now)),
+        };
+        Ok(Transition { design, call, edges: course.edges, is_repeat, start })
     }
 
     /// The same registers, from which any call steps on.
     pub fn confirmed(&self) -> State {
         State { design: self.design, now: self.now.clone(), unconfirmed: None }
+    }
+
+    /// Whether the call that stored this has finished.
+    pub fn is_confirmed(&self) -> bool {
+        self.unconfirmed.is_none()
     }
 
     /// Every register of the design, with a row for each machine.
@@ -89,6 +97,11 @@ impl Transition {
     /// The registers to start from, unless they have their initial values.
     pub fn start(&self) -> Option<&Group> {
         self.start.as_ref().map(|start| &start.group)
+    }
+
+    /// Whether the call takes the place of one that did not finish.
+    pub fn is_repeat(&self) -> bool {
+        self.is_repeat
     }
 
     /// The unconfirmed state with the registers that the run gave.

@@ -19,6 +19,7 @@ const MOST_LINKS: usize = 40;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Replace {
     Nothing,
+    AllButKeysAndStates,
     AllButKeys,
     Anything,
 }
@@ -84,9 +85,13 @@ impl Destination {
         match self.replace {
             Replace::Nothing => bail!("{path:?} exists already; --force replaces it"),
             Replace::Anything => return Ok(()),
-            Replace::AllButKeys => {}
+            Replace::AllButKeysAndStates | Replace::AllButKeys => {}
         }
         match Header::read(self.failing(File::open(file))?) {
+            Ok(header) if header.kind() == Some(Kind::State) => ensure!(
+                self.replace == Replace::AllButKeys,
+                "{path:?} holds the state of a design, which only --state replaces"
+            ),
             Ok(header) => ensure!(
                 !matches!(
                     header.kind(),
@@ -133,6 +138,12 @@ impl Destination {
                 let _ = fs::remove_file(entry.path());
             }
         }
+    }
+
+    /// Waits for the lock of the file's folder, on systems that have one.
+    pub fn lock_folder(&self) -> Option<File> {
+        let Target::File(file) = &self.target else { return None };
+        File::open(file.parent()?).ok().filter(|folder| folder.lock().is_ok())
     }
 
     pub fn remove(&self) -> Result<()> {

@@ -1,6 +1,6 @@
 //! A finished circuit.
 
-use std::{collections::HashMap, fmt};
+use std::{collections::HashMap, fmt, sync::Arc};
 
 use blindgate_base::{Error, ErrorKind, Result, ensure};
 
@@ -24,8 +24,10 @@ pub struct Port {
 }
 
 #[doc(hidden)]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct Register {
+    /// Its name within its module, or nothing.
+    pub name: Arc<str>,
     pub value: Literal,
     pub next: Literal,
     pub initial: bool,

@@ -55,7 +55,7 @@ pub fn run(Arguments { circuit, key, out, inputs }: &Arguments) -> Result<()> {
         (key.params().clone(), Box::new(move |bits| key.encrypt_bits(bits)))
     };
     stored::check_security(key, &params)?;
-    let out = Destination::new(out, Replace::AllButKeys)?;
+    let out = Destination::new(out, Replace::AllButKeysAndStates)?;
     circuit.check_apart(&out)?;
     inputs.rows.iter().try_for_each(|table| out.check_apart(table, "the table of rows"))?;
 

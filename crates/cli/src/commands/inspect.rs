@@ -77,11 +77,14 @@ pub fn run(Arguments { file }: &Arguments) -> Result<()> {
         Some(Kind::State) => {
             let state: State = file.object(&ciphertexts)?;
             let registers = state.registers();
-            let details = vec![
+            let mut details = vec![
                 ("registers", registers.width().to_string()),
                 ("rows", registers.rows().len().to_string()),
                 ("cycles", state.cycles().to_string()),
             ];
+            if !state.is_confirmed() {
+                details.push(("last call", "unfinished; the same call takes its place".to_owned()));
+            }
             (Some(registers.bits()[0].params().clone()), details)
         }
         _ => file.verify().map(|()| (None, Vec::new()))?,

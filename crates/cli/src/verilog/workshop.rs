@@ -30,9 +30,11 @@ pub struct Workshop {
 
 impl Workshop {
     pub fn new(sources: &[&Path]) -> Result<Self> {
-        let folder = tempfile::Builder::new()
-            .prefix("blindgate-")
-            .tempdir_in(std::path::absolute(env::temp_dir())?);
+        let mut builder = tempfile::Builder::new();
+        // The design may be private.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder.prefix("blindgate-").tempdir_in(std::path::absolute(env::temp_dir())?);
         let folder = folder.context("cannot make a temporary folder for Yosys")?;
         let mut workshop = Self { folder, files: Vec::new(), sources: 0 };
         sources.iter().try_for_each(|path| workshop.number(path).map(drop))?;

@@ -95,7 +95,8 @@ fn a_call_that_fails_after_it_stored_the_state_is_not_counted_twice() {
         fs::create_dir(folder.path("saved")).unwrap();
         io::copy(&mut pipe, &mut io::sink()).unwrap();
         assert_refused(call.wait_with_output().unwrap(), "cannot remove \"saved\"");
-        assert!(folder.ok("inspect state").ends_with(&format!("cycles: {}\n", balance / 5)));
+        let unfinished = format!("cycles: {}\nlast call: unfinished", balance / 5);
+        assert!(folder.ok("inspect state").contains(&unfinished));
 
         fs::remove_dir(folder.path("saved")).unwrap();
         assert_eq!(
@@ -127,6 +128,10 @@ fn a_state_carries_over_to_other_inputs_and_to_a_moved_design() {
         &format!("{eval} other.v amount=1 floor=0"),
         "\"state\": the state belongs to another design",
     );
+    folder.fails(
+        "eval tally.v amount=1 floor=0 --key server.key --out state",
+        "only --state replaces",
+    );
     folder.fails(&format!("{eval} add.blif a=1 b=1"), "--state needs a circuit with registers");
     folder.fails(&format!("{eval} tally.v --in in.ct --stream --cycles 2"), "makes 3 and not 2");
     folder.fails("run add.blif a=1 b=1 --stream", "--stream needs a circuit with registers");
@@ -139,5 +144,40 @@ fn a_state_carries_over_to_other_inputs_and_to_a_moved_design() {
             folder.ok(&format!("{run} {mode} --cycles 2")),
             "balance,overdrawn\n2400,0\n-900,1\n-1800,1\n"
         );
+    }
+}
+
+#[test]
+fn registers_keep_their_values_by_name() {
+    let folder = Folder::with_keys();
+    // Random inputs never meet these conditions, so only names tell the two registers apart.
+    let step =
+        |name: &str, id| format!("always @(posedge clk) if (id == {id}) {name} <= {name} + 1;");
+    let design = |registers: &str, body: [String; 2]| {
+        let ports = "input clk, input [31:0] id, output [7:0] both";
+        let body = body.join("\n");
+        folder.write("m.v", format!("module m({ports}); reg [3:0] {registers};\n{body}\nassign both = {{{registers}}}; endmodule"));
+    };
+    design("alice, bob", [step("alice", 1001), step("bob", 2002)]);
+    assert_eq!(folder.eval("m.v id=1001 --state state"), "both = 16\n");
+    design("alice, bob", [step("bob", 2002), step("alice", 1001)]);
+    assert_eq!(folder.eval("m.v id=2002 --state state"), "both = 17\n");
+    design("alice, carol", [step("alice", 1001), step("carol", 3003)]);
+    folder.fails("eval m.v id=0 --key server.key --out out.ct --state state", "another design");
+}
+
+#[test]
+fn calls_at_once_lose_no_cycle() {
+    let folder = Folder::with_keys();
+    folder.write("toggle.blif", ".inputs x\n.outputs q\n.latch x q 0\n");
+    for round in 0..30 {
+        let calls = [0, 1].map(|x| {
+            let line =
+                format!("eval toggle.blif x={x} --key server.key --state s{round} --out o{x}");
+            folder.command(&line).stderr(Stdio::null()).spawn().unwrap()
+        });
+        let finished = calls.map(|mut call| u8::from(call.wait().unwrap().success()));
+        let cycles = format!("cycles: {}\n", finished[0] + finished[1]);
+        assert!(folder.ok(&format!("inspect s{round}")).ends_with(&cycles));
     }
 }

@@ -5,12 +5,16 @@ use crate::{Folder, assert_refused, json};
 #[test]
 fn operators_agree_with_rust() {
     type Operator = fn(i64, i64) -> i64;
-    let operators: [(&str, Operator); 9] = [
+    let operators: [(&str, Operator); 10] = [
         ("+", |a, b| a + b),
         ("-", |a, b| a - b),
         ("*", |a, b| a * b),
         ("/", |a, b| a / b),
         ("%", |a, b| a % b),
+        ("**", |a, b| {
+            let power = if b < 0 && a.abs() != 1 { 0 } else { a.pow(b.unsigned_abs() as u32) };
+            power << 54 >> 54
+        }),
         ("<", |a, b| (a < b).into()),
         ("<=", |a, b| (a <= b).into()),
         (">", |a, b| (a > b).into()),
@@ -53,6 +57,20 @@ fn arithmetic_is_mapped_to_ripple_form() {
         let bootstraps = json(&folder.ok("stats m.v --json"))["bootstraps"].as_u64().unwrap();
         assert!(bootstraps <= 34, "{expression}: {bootstraps}");
     }
+}
+
+#[test]
+fn a_square_costs_one_product() {
+    let folder = Folder::new();
+    let [power, product] = ["a ** 2", "a * a"].map(|expression| {
+        folder.write(
+            "m.v",
+            format!("module m(input [7:0] a, output [15:0] y); assign y = {expression}; endmodule"),
+        );
+        assert_eq!(folder.ok("run m.v --clear a=201"), "y = 40401\n");
+        json(&folder.ok("stats m.v --json"))["bootstraps"].as_u64().unwrap()
+    });
+    assert!(power <= product, "{power} > {product}");
 }
 
 #[test]

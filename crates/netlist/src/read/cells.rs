@@ -125,6 +125,7 @@ fn flip_flop(
     };
     module
         .drive(stored, Driver::Register { next, clock: active("C")?, initial: initial(output) })?;
+    module.shown_as.insert(stored.node(), output);
     let visible = if family.starts_with('S') { stored } else { overridden(module, stored) };
     module.drive(output, Driver::Copy(visible))
 }

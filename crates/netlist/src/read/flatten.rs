@@ -95,6 +95,8 @@ enum State {
     Built(Literal),
 }
 
+type Clock = (Literal, Place);
+
 struct Design<'a> {
     modules: &'a [Module<'a>],
     signals: Vec<Signal>,
@@ -214,36 +216,13 @@ impl Design<'_> {
         };
         let (inputs, outputs) = (ports(&top.inputs)?, ports(&top.outputs)?);
 
-        let (mut registers, mut first_clock) = (Vec::new(), None);
+        // Dead gates are checked too. Dead copies are not: Yosys leaves them on unused wires.
         for index in 0..self.signals.len() {
-            let Signal { driver, at } = self.signals[index];
-            match driver {
-                // Dead gates are checked too. Dead copies are not: Yosys leaves them on unused wires.
-                Driver::And(..) | Driver::Xor(..) => drop(self.build(Literal::of(index))?),
-                Driver::Register { next, clock, initial } => {
-                    registers.push(Register {
-                        value: self.build(Literal::of(index))?,
-                        next: self.build(next)?,
-                        initial,
-                    });
-                    let Some(clock) = clock.map(|clock| self.build(clock)).transpose()? else {
-                        continue;
-                    };
-                    let (first, _) = *first_clock.get_or_insert((clock, at));
-                    require!(
-                        clock.node() == first.node(),
-                        at,
-                        "this register is on a second clock; only one is supported"
-                    );
-                    require!(
-                        clock == first,
-                        at,
-                        "this register is on the other edge of the clock; only one is supported"
-                    );
-                }
-                _ => {}
+            if matches!(self.signals[index].driver, Driver::And(..) | Driver::Xor(..)) {
+                self.build(Literal::of(index))?;
             }
         }
+        let (registers, first_clock) = self.registers()?;
         let gates = self.graph.nodes.iter().filter(|node| **node != Node::Source).count();
         top.signals[0].at.limit(
             "gates",
@@ -258,6 +237,36 @@ impl Design<'_> {
             at.fault("this register's clock is not an input of one bit".to_owned())
         })?;
         without_clock(Netlist::new(self.graph, inputs, outputs, registers), port, at)
+    }
+
+    /// The registers, copy by copy, and their one clock with the place of its first use.
+    fn registers(&mut self) -> Parsed<(Vec<Register>, Option<Clock>)> {
+        let of_module: Vec<_> = self.modules.iter().map(Module::registers).collect();
+        let (mut registers, mut first_clock) = (Vec::new(), None);
+        for (base, number) in self.copies.clone() {
+            for (name, local) in &of_module[number] {
+                let Signal { driver, at } = self.signals[base + local];
+                let Driver::Register { next, clock, initial } = driver else { continue };
+                let (value, next) = (self.build(Literal::of(base + local))?, self.build(next)?);
+                registers.push(Register { name: name.clone(), value, next, initial });
+                let Some(clock) = clock.map(|clock| self.build(clock)).transpose()? else {
+                    continue;
+                };
+                let (first, _) = *first_clock.get_or_insert((clock, at));
+                require!(
+                    clock == first,
+                    at,
+                    "{} is on {}; only one is supported",
+                    if name.is_empty() {
+                        "this register".to_owned()
+                    } else {
+                        format!("the register {}", quoted(name))
+                    },
+                    if clock == !first { "the other edge of the clock" } else { "a second clock" }
+                );
+            }
+        }
+        Ok((registers, first_clock))
     }
 
     /// Adds the gates of a signal to the graph, operands first.

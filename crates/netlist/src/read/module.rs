@@ -3,6 +3,7 @@
 use std::{
     borrow::Cow,
     collections::{BTreeMap, HashMap},
+    sync::Arc,
 };
 
 use super::{Parsed, Place, quoted, require};
@@ -63,16 +64,18 @@ pub(super) struct Module<'a> {
     pub inputs: Vec<Terminal<'a>>,
     pub outputs: Vec<Terminal<'a>>,
     pub instances: Vec<Instance<'a>>,
-    /// Better names for numbered signals, for messages.
+    /// Better names for numbered signals.
     pub labels: HashMap<usize, String>,
+    /// The registers that take their names from other signals.
+    pub shown_as: HashMap<usize, Literal>,
     named: HashMap<Name<'a>, Literal>,
 }
 
 impl<'a> Module<'a> {
     pub(super) fn new(name: impl Into<Cow<'a, str>>, at: Place) -> Self {
         let signals = vec![Signal { driver: Driver::Outside, at }];
-        let (inputs, outputs, instances, labels, named) = Default::default();
-        Self { name: name.into(), at, signals, inputs, outputs, instances, labels, named }
+        let (inputs, outputs, instances, labels, shown_as, named) = Default::default();
+        Self { name: name.into(), at, signals, inputs, outputs, instances, labels, shown_as, named }
     }
 
     pub(super) fn signal(&mut self, name: Name<'a>) -> Literal {
@@ -110,6 +113,33 @@ impl<'a> Module<'a> {
         }
     }
 
+    /// The registers in the order of their names, which outlasts the order of a file's cells. A name that
+    /// Yosys made up counts as empty.
+    pub(super) fn registers(&self) -> Vec<(Arc<str>, usize)> {
+        let is_register =
+            |&signal: &usize| matches!(self.signals[signal].driver, Driver::Register { .. });
+        let signals: Vec<_> = (0..self.signals.len()).filter(is_register).collect();
+        let mut names: HashMap<_, _> =
+            signals.iter().map(|&signal| (self.shown(signal), "")).collect();
+        for (name, signal) in &self.named {
+            let name = match name {
+                Name::Text(name) => Some(*name),
+                Name::Number(number) => self.labels.get(number).map(String::as_str),
+            };
+            if let Some(place) = names.get_mut(&signal.node()) {
+                *place = name.filter(|name| !name.starts_with('$')).unwrap_or_default();
+            }
+        }
+        let mut registers: Vec<_> =
+            signals.into_iter().map(|signal| (names[&self.shown(signal)], signal)).collect();
+        registers.sort_by_key(|&(name, _)| indexed(name).unwrap_or((name, 0)));
+        registers.into_iter().map(|(name, signal)| (name.into(), signal)).collect()
+    }
+
+    fn shown(&self, register: usize) -> usize {
+        self.shown_as.get(&register).map_or(register, |signal| signal.node())
+    }
+
     /// Which signals have names.
     pub(super) fn named_signals(&self) -> impl Iterator<Item = usize> {
         self.named.values().map(|literal| literal.node())
@@ -133,6 +163,12 @@ impl<'a> Module<'a> {
 /// A gate in a file is often a gate and a copy here.
 pub(super) const MOST_SIGNALS: usize = 2 * MOST_GATES;
 
+/// The two parts of `word[index]`.
+fn indexed(name: &str) -> Option<(&str, i32)> {
+    let (word, index) = name.strip_suffix(']')?.rsplit_once('[')?;
+    Some((word, index.parse().ok()?)).filter(|_| !word.is_empty())
+}
+
 fn group<'a>(
     terminals: Vec<Terminal<'a>>,
     mut gap: impl FnMut() -> Literal,
@@ -140,10 +176,7 @@ fn group<'a>(
     let (mut words, mut places) =
         (Vec::<(&str, Place, BTreeMap<i64, Literal>)>::new(), HashMap::new());
     for Terminal { name, bits, at, .. } in &terminals {
-        let parts = name.strip_suffix(']').and_then(|rest| rest.rsplit_once('['));
-        let indexed = parts
-            .and_then(|(word, index)| Some((word, index.parse::<i32>().ok()?)))
-            .filter(|(word, _)| !word.is_empty());
+        let indexed = indexed(name);
         let (word, index) = indexed.unwrap_or((name, 0));
         let place = *places.entry((word, indexed.is_some())).or_insert(words.len());
         if place == words.len() {

@@ -34,12 +34,12 @@ pub struct Outputs {
 impl Outputs {
     pub fn open(arguments: &Arguments, of_key: &ReadOptions) -> Result<Self> {
         let Arguments { circuit, files, out, checkpoint, state, .. } = arguments;
-        let destination = |path: &PathBuf| {
-            let destination = Destination::new(path, Replace::AllButKeys)?;
+        let destination = |path: &PathBuf, replace| {
+            let destination = Destination::new(path, replace)?;
             circuit.check_apart(&destination).map(|()| destination)
         };
-        let out = destination(out)?;
-        let checkpoint = checkpoint.as_ref().map(destination).transpose()?;
+        let output = |path| destination(path, Replace::AllButKeysAndStates);
+        let (out, checkpoint) = (output(out)?, checkpoint.as_ref().map(output).transpose()?);
         for kept in [&arguments.checkpoint, state].into_iter().flatten() {
             out.check_apart(kept, "the checkpoint or the state")?;
             files.iter().try_for_each(|file| {
@@ -52,8 +52,10 @@ impl Outputs {
             let read = |file| Stored::start(&checkpoint.path, file)?.object(of_key);
             resumed = checkpoint.existing()?.map(read).transpose()?;
         }
-        let state =
-            state.as_ref().map(|path| StateFile::open(destination(path)?, of_key)).transpose()?;
+        let state = state
+            .as_ref()
+            .map(|path| StateFile::open(destination(path, Replace::AllButKeys)?, of_key))
+            .transpose()?;
         Ok(Self { out, checkpoint, resumed, state })
     }
 

@@ -1,6 +1,9 @@
 //! The file of `--state`.
 
-use std::fs::{File, TryLockError};
+use std::{
+    cell::OnceCell,
+    fs::{File, TryLockError},
+};
 
 use anyhow::{Context, Result, ensure};
 use blindgate::{Group, Program, ReadOptions, RunOptions, State, Transition, netlist::Netlist};
@@ -9,6 +12,7 @@ use same_file::Handle;
 use crate::{
     destination::{Destination, Staged},
     stored::Stored,
+    terminal::notice,
 };
 
 pub struct StateFile {
@@ -16,6 +20,8 @@ pub struct StateFile {
     stored: Option<State>,
     /// The file as it was found, locked against another call that would step the same registers.
     lock: Option<Handle>,
+    /// The folder's lock. The file's own covers neither a first call nor the time between two renames.
+    turn: OnceCell<Option<File>>,
 }
 
 impl StateFile {
@@ -28,7 +34,7 @@ impl StateFile {
             stored = Some(Stored::start(path, file.try_clone()?)?.object(options)?);
             lock = Some(Handle::from_file(file)?);
         }
-        Ok(Self { destination, stored, lock })
+        Ok(Self { destination, stored, lock, turn: OnceCell::new() })
     }
 
     pub fn rows(&self) -> usize {
@@ -44,18 +50,25 @@ impl StateFile {
             design.registers() > 0,
             "--state needs a circuit with registers, and this has none"
         );
-        State::transition(self.stored.take(), design, call)
-            .with_context(|| format!("{:?}", self.destination.path))
+        let path = &self.destination.path;
+        let transition = State::transition(self.stored.take(), design, call)
+            .with_context(|| format!("{path:?}"))?;
+        if transition.is_repeat() {
+            notice(&format!(
+                "{path:?}: this call takes the place of the last, which was the same and did not finish"
+            ));
+        }
+        Ok(transition)
     }
 
-    /// The state as unconfirmed, and as confirmed.
+    /// The state as unconfirmed, and as confirmed. No other call stores one until this is dropped.
     pub fn stage(&self, state: &State) -> Result<(Staged<'_>, Staged<'_>)> {
-        let staged = (self.destination.stage(state)?, self.destination.stage(&state.confirmed())?);
+        self.turn.get_or_init(|| self.destination.lock_folder());
         ensure!(
             self.destination.existing()?.map(Handle::from_file).transpose()? == self.lock,
             "another call has changed the state {:?} meanwhile; repeat this one",
             self.destination.path
         );
-        Ok(staged)
+        Ok((self.destination.stage(state)?, self.destination.stage(&state.confirmed())?))
     }
 }
