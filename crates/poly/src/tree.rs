@@ -118,6 +118,18 @@ impl Roots {
         let within = &cast_slice(&self.within)[..leaves * Tree::<B>::PER_LEAF];
         Tree { butterflies, across, within, leaves }
     }
+
+    /// The tree of roots that were laid out for one lane, on vectors with a polynomial in each. It has
+    /// only the outer passes, which then reach down to single values.
+    #[inline(always)]
+    pub(crate) fn tree_in_each_lane<B: Butterflies>(
+        &self,
+        butterflies: B,
+        degree: usize,
+    ) -> Tree<'_, B> {
+        let leaves = degree / (4 * B::PARTS);
+        Tree { butterflies, across: &self.across[..6 * B::PARTS * leaves], within: &[], leaves }
+    }
 }
 
 /// Butterflies with their roots.
@@ -183,7 +195,7 @@ impl<B: Butterflies> Tree<'_, B> {
     }
 
     #[inline(always)]
-    fn roots(self, node: usize) -> [B::Value; 3] {
+    pub(crate) fn roots(self, node: usize) -> [B::Value; 3] {
         let roots = &self.across[3 * B::PARTS * node..][..3 * B::PARTS];
         [B::splat(roots), B::splat(&roots[B::PARTS..]), B::splat(&roots[2 * B::PARTS..])]
     }
@@ -212,7 +224,7 @@ impl<B: Butterflies> Tree<'_, B> {
 
     /// Undoes [`split`](Self::split).
     #[inline(always)]
-    fn join(
+    pub(crate) fn join(
         self,
         data: &mut [B::Stored],
         node: usize,

@@ -210,7 +210,9 @@ fn the_ntt_is_exact_with_every_coefficient_at_its_bound() {
 #[test]
 fn the_tuned_step_is_right_at_every_kind_of_wrap() {
     let rng = &mut StdRng::seed_from_u64(2);
-    for amount in [0, 1, 3, 8, 9, 255, 256, 257, 505, 511, 512, 513, 767, 768, 769, 1016, 1023] {
+    for amount in
+        [0, 1, 3, 8, 9, 63, 64, 65, 255, 256, 257, 505, 511, 512, 513, 767, 768, 769, 1016, 1023]
+    {
         check_fused_step(&shape(512, 1 << 17, 4), 18, 1, amount, rng);
     }
 }

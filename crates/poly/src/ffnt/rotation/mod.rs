@@ -10,6 +10,8 @@
 //! Accumulators stay in floating point between steps, and are reduced modulo 1 only as often as their
 //! digits need.
 
+mod digit;
+mod interleaved;
 mod packed;
 mod prefetch;
 mod step;
@@ -18,7 +20,10 @@ use std::sync::Arc;
 
 use bytemuck::cast_slice;
 
-use self::step::{Reduce, Step};
+use self::{
+    interleaved::Interleaved,
+    step::{Reduce, Step},
+};
 use super::{
     convert::{from_torus, to_torus},
     transform::Transform,
@@ -40,6 +45,8 @@ pub struct FusedRotation {
     base_log: u32,
     /// Whether keys are [`packed`].
     packs: bool,
+    /// The step that takes the place of the general one, if the polynomials just fill the lanes.
+    interleaved: Option<Arc<Interleaved>>,
     /// For the tuned sizes, the steps from one reduction of the accumulators to the next.
     period: usize,
 }
@@ -47,7 +54,8 @@ pub struct FusedRotation {
 /// The accumulators of a batch, and the working memory of their steps.
 #[derive(Debug)]
 pub struct FusedAccumulators {
-    degree: usize,
+    sizes: Sizes,
+    is_interleaved: bool,
     words: Aligned<f64>,
     spectra: Aligned<f64>,
     /// Room for a key that many accumulators share. It is unpacked once for all of them.
@@ -106,7 +114,9 @@ impl FusedRotation {
         // Narrower vectors compute more slowly than memory delivers, and would only lose by unpacking.
         let packs = sizes == Sizes::TUNED && lanes == 8 && base_log <= packed::MOST_BASE_LOG;
         let fits = sizes.degree >= 32 * lanes && precision <= 48;
-        fits.then_some(Self { transform, sizes, base_log, packs, period })
+        let interleaved =
+            (sizes == Sizes::TUNED && lanes == width).then(|| Interleaved::new(base_log).into());
+        fits.then_some(Self { transform, sizes, base_log, packs, interleaved, period })
     }
 
     /// The length of a prepared key.
@@ -118,9 +128,11 @@ impl FusedRotation {
     /// Transforms a key, given row by row. Row `p · levels + l` meets digit `l` of polynomial `p`,
     /// most significant digit first.
     ///
-    /// The result is ordered as a step reads it: by leaf, then column, then row.
+    /// The result is ordered as a step reads it.
     pub fn prepare_key<'a>(&self, polys: impl Iterator<Item = &'a [u64]>, key: &mut [f64]) {
-        if self.packs {
+        if let Some(interleaved) = &self.interleaved {
+            interleaved.prepare_key(self.transform.kernel, polys, key);
+        } else if self.packs {
             let mut values = vec![0.0; self.sizes.key_values()];
             self.transform_key(polys, &mut values);
             packed::pack(&values, key);
@@ -151,7 +163,8 @@ impl FusedRotation {
     pub fn accumulators(&self, count: usize) -> FusedAccumulators {
         let sizes = self.sizes;
         FusedAccumulators {
-            degree: sizes.degree,
+            sizes,
+            is_interleaved: self.interleaved.is_some(),
             words: Aligned::zeroed(count * sizes.accumulator_words()),
             spectra: Aligned::zeroed(sizes.rows() * (sizes.stride() + self.leaf_words())),
             unpacked: Aligned::zeroed(if self.packs && count >= MANY {
@@ -174,11 +187,17 @@ impl FusedRotation {
     ) {
         accumulators.powers.iter_mut().zip(powers).for_each(|(place, power)| *place = power);
         let (kernel, (key, next_key)) = (self.transform.kernel, keys.split_at(self.key_words()));
-        match (self.sizes, accumulators.powers.len() >= MANY) {
-            (Sizes::TUNED, true) => {
+        match (self.interleaved.as_deref(), self.sizes, accumulators.powers.len() >= MANY) {
+            (Some(rotation), _, true) => {
+                kernel.run(interleaved::Step::<true> { rotation, key, next_key, accumulators })
+            }
+            (Some(rotation), _, false) => {
+                kernel.run(interleaved::Step::<false> { rotation, key, next_key, accumulators })
+            }
+            (None, Sizes::TUNED, true) => {
                 kernel.run(Step::<true, true> { rotation: self, key, next_key, accumulators })
             }
-            (Sizes::TUNED, false) => {
+            (None, Sizes::TUNED, false) => {
                 kernel.run(Step::<true, false> { rotation: self, key, next_key, accumulators })
             }
             _ => kernel.run(Step::<false, false> { rotation: self, key, next_key, accumulators }),
@@ -197,16 +216,37 @@ impl FusedRotation {
 impl FusedAccumulators {
     /// Sets a polynomial. They are counted through all accumulators.
     pub fn load(&mut self, index: usize, coefficients: &[u64]) {
-        let stride = self.degree + PADDING;
-        let poly = &mut self.words[index * stride..][..stride];
-        poly.iter_mut().zip(coefficients).for_each(|(value, &word)| *value = from_torus(word));
-        continue_past_top(poly);
+        let place = self.places(index);
+        coefficients
+            .iter()
+            .enumerate()
+            .for_each(|(i, &word)| self.words[place(i)] = from_torus(word));
+        if !self.is_interleaved {
+            continue_past_top(&mut self.words[place(0)..][..self.sizes.stride()]);
+        }
     }
 
     /// Reads a polynomial.
     pub fn store(&self, index: usize, coefficients: &mut [u64]) {
-        let poly = &self.words[index * (self.degree + PADDING)..][..self.degree];
-        coefficients.iter_mut().zip(poly).for_each(|(word, &value)| *word = to_torus(value));
+        let place = self.places(index);
+        coefficients
+            .iter_mut()
+            .enumerate()
+            .for_each(|(i, word)| *word = to_torus(self.words[place(i)]));
+    }
+
+    /// Where each coefficient of a polynomial lies.
+    fn places(&self, index: usize) -> impl Fn(usize) -> usize + use<> {
+        let Self { sizes, is_interleaved, .. } = *self;
+        let (first, poly) = (index / sizes.width * sizes.accumulator_words(), index % sizes.width);
+        move |i| {
+            first
+                + if is_interleaved {
+                    interleaved::place(poly, i)
+                } else {
+                    poly * sizes.stride() + i
+                }
+        }
     }
 }
 

@@ -43,3 +43,16 @@ impl Background for Prefetch {
         self.address = self.address.wrapping_add(self.stride);
     }
 }
+
+/// Prefetches once a leaf, and so costs the butterflies nothing.
+pub(super) struct ByLeaf<'a>(pub &'a mut Prefetch);
+
+impl Background for ByLeaf<'_> {
+    #[inline(always)]
+    fn tick<V: Vector>(&mut self) {}
+
+    #[inline(always)]
+    fn leaf<V: Vector>(&mut self) {
+        self.0.burst::<V>();
+    }
+}

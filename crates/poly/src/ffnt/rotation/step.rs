@@ -3,12 +3,15 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::{
-    FusedAccumulators, FusedRotation, Sizes, continue_past_top, packed, prefetch::Prefetch,
+    FusedAccumulators, FusedRotation, Sizes, continue_past_top,
+    digit::Digit,
+    packed,
+    prefetch::{ByLeaf, Prefetch},
 };
 use crate::{
     ffnt::complex::{Complex, Fourier, Stored},
     tree::{Background, Tree, load_four, store_four},
-    vector::{Task, Vector, power_of_two},
+    vector::{Task, Vector},
 };
 
 /// One step of every accumulator. It is compiled apart for the `TUNED` sizes, and there for `MANY`
@@ -52,19 +55,6 @@ impl<const TUNED: bool, const MANY: bool> Task for Step<'_, TUNED, MANY> {
                 }
             }
         }
-    }
-}
-
-/// Prefetches once a leaf, and so costs the butterflies nothing.
-struct ByLeaf<'a>(&'a mut Prefetch);
-
-impl Background for ByLeaf<'_> {
-    #[inline(always)]
-    fn tick<V: Vector>(&mut self) {}
-
-    #[inline(always)]
-    fn leaf<V: Vector>(&mut self) {
-        self.0.burst::<V>();
     }
 }
 
@@ -279,37 +269,6 @@ impl<V: Vector, const TUNED: bool> Passes<'_, V, TUNED> {
             },
         );
         continue_past_top(poly);
-    }
-}
-
-/// Picks one balanced digit out of a number's mantissa, and leaves it at its weight.
-#[derive(Clone, Copy)]
-struct Digit<V> {
-    /// Rounds to the last digit, fixes the exponent, and raises every digit by half the base.
-    raise: V,
-    /// Keeps the exponent and this digit.
-    mask: V,
-    /// Takes off the leading one and the half base.
-    lower: V,
-}
-
-impl<V: Vector> Digit<V> {
-    #[inline(always)]
-    fn new(base_log: u32, levels: usize, level: usize) -> Self {
-        let (base_log, levels, level) = (base_log as i32, levels as i32, level as i32);
-        let leading_one = power_of_two(52 - base_log * levels);
-        let half_base = |level: i32| power_of_two(-base_log * level - 1);
-        let digit_bits = ((1 << base_log) - 1) << (base_log * (levels - 1 - level));
-        Self {
-            raise: V::splat(1.5 * leading_one + (0..levels).map(half_base).sum::<f64>()),
-            mask: V::splat(f64::from_bits(0xfff << 52 | digit_bits)),
-            lower: V::splat(leading_one + half_base(level)),
-        }
-    }
-
-    #[inline(always)]
-    fn of(self, value: V) -> V::Lanes {
-        value.add(self.raise).and(self.mask).sub(self.lower).lanes()
     }
 }
 
