@@ -14,6 +14,8 @@ use rayon::ThreadPoolBuilder;
 const ROUNDS: usize = 7;
 const BATCH: usize = 64;
 
+type Work<'a, T> = &'a dyn Fn() -> Result<T>;
+
 fn ms<T>(work: impl FnOnce() -> Result<T>) -> Result<f64> {
     let start = Instant::now();
     work().map(|_| start.elapsed().as_secs_f64() * 1e3)
@@ -78,7 +80,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         builder.output("sum", &(builder.input("a", 32) + builder.input("b", 32)));
         builder.finish()
     };
-    let calls: [(_, &dyn Fn() -> Result<Netlist>, &dyn Fn() -> Result<Word>); 2] =
+    let calls: [(_, Work<Netlist>, Work<Word>); 2] =
         [("add", &add, &|| server.add(&a, &b)), ("mul", &|| product(32), &|| server.mul(&a, &b))];
     for (name, netlist, call) in calls {
         let share = median(|| Ok(ms(|| Program::compile(&netlist()?, &params))? / ms(call)?))?;
