@@ -103,14 +103,9 @@ impl Outputs {
 
     /// The order is what lets a call be killed between any two of these steps, and then repeated.
     pub fn commit(&self, results: &Bundle, state: Option<&State>) -> Result<()> {
-        let kept: Vec<_> = self
-            .checkpoint
-            .iter()
-            .chain(self.state.as_ref().map(|state| &state.destination))
-            .collect();
         // Only such a call is its files' one writer, and is meant to be repeated.
-        if !kept.is_empty() {
-            kept.into_iter().chain([&self.out]).for_each(Destination::sweep);
+        if self.checkpoint.is_some() || self.state.is_some() {
+            self.checkpoint.iter().chain([&self.out]).for_each(Destination::sweep);
         }
         let results = self.out.stage(results)?;
         let states = self.state.as_ref().zip(state).map(|(file, state)| file.stage(state));

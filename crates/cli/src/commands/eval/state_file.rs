@@ -16,7 +16,7 @@ use crate::{
 };
 
 pub struct StateFile {
-    pub destination: Destination,
+    destination: Destination,
     stored: Option<State>,
     /// The file as it was found, locked against another call that would step the same registers.
     lock: Option<Handle>,
@@ -69,6 +69,7 @@ impl StateFile {
             "another call has changed the state {:?} meanwhile; repeat this one",
             self.destination.path
         );
+        self.destination.sweep();
         Ok((self.destination.stage(state)?, self.destination.stage(&state.confirmed())?))
     }
 }
