@@ -128,12 +128,14 @@ fn weakened_gates_fail_as_often_as_predicted() {
         .build()
         .unwrap();
     let model = params.noise();
-    let entering = model.rotation() * 3.0 + model.key_switch() + model.modulus_switch();
+    // The first step has no mask and adds little noise. The model counts it, which shows at 48 steps.
+    let rotation = model.rotation() * (47.0 / 48.0);
+    let entering = rotation * 3.0 + model.key_switch() + model.modulus_switch();
     let probability = noise::failure_log2(1.0 / 12.0, entering.expected()).exp2();
     assert!((200.0..400.0).contains(&(1.0 / probability)), "one in {}", 1.0 / probability);
 
     let (mut rng, random) = (StdRng::seed_from_u64(4), &mut Random::from_seed(&[4; 32]));
-    let (keys, per_key, mut failures) = (100, 1200, 0);
+    let (keys, per_key, mut failures) = (200, 1200, 0);
     for seed in 0..keys {
         let keys = Keys::new(&params, seed);
         let fresh = (0..400)
