@@ -10,11 +10,12 @@ use num_bigint::BigUint;
 use serde::Deserialize;
 
 use crate::{
-    DEFAULT,
+    DEFAULT, QUICK,
     circuits::{Row, decrypt_row, encrypt_rows, named},
 };
 
-/// Circuits with fewer bootstraps than this also run encrypted.
+/// Circuits with fewer bootstraps than this also run encrypted: every vector under the quick
+/// preset, and the last under the default one.
 const MOST_ENCRYPTED: usize = 3000;
 
 #[derive(Deserialize)]
@@ -57,18 +58,24 @@ fn every_vector_of_the_corpus_holds() {
             netlist.inputs().iter().map(|port| inputs[port.name()].clone()).collect()
         };
         let rows: Vec<Row> = vectors.iter().map(row).collect();
-        let run =
-            || program.run(&DEFAULT.server, &encrypt_rows(&DEFAULT, &netlist, &rows)).unwrap();
-        let encrypted = (program.bootstraps() < MOST_ENCRYPTED).then(run);
-        for (index, (vector, row)) in vectors.iter().zip(&rows).enumerate() {
-            let (inputs, expected) =
-                (named(&netlist, row), bits(netlist.outputs(), &vector.outputs));
-            assert!(Simulator::new(&netlist).step(&inputs).unwrap() == expected, "{file}");
-            assert!(program.run_clear(&inputs, 1).unwrap() == expected, "{file}, compiled");
-            assert!(
-                encrypted.iter().all(|groups| decrypt_row(&DEFAULT, groups, index) == expected),
-                "{file}, encrypted"
-            );
+        let expected: Vec<_> =
+            vectors.iter().map(|vector| bits(netlist.outputs(), &vector.outputs)).collect();
+        for (row, expected) in rows.iter().zip(&expected) {
+            let inputs = named(&netlist, row);
+            assert!(Simulator::new(&netlist).step(&inputs).unwrap() == *expected, "{file}");
+            assert!(program.run_clear(&inputs, 1).unwrap() == *expected, "{file}, compiled");
+        }
+        if program.bootstraps() >= MOST_ENCRYPTED {
+            continue;
+        }
+        let quick = Program::compile(&netlist, QUICK.server.params()).unwrap();
+        for (keys, program, first) in [(&*QUICK, &quick, 0), (&*DEFAULT, &program, rows.len() - 1)]
+        {
+            let inputs = encrypt_rows(keys, &netlist, &rows[first..]);
+            let groups = program.run(&keys.server, &inputs).unwrap();
+            for (index, expected) in expected[first..].iter().enumerate() {
+                assert!(decrypt_row(keys, &groups, index) == *expected, "{file}, encrypted");
+            }
         }
     }
 }
