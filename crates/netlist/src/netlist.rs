@@ -106,7 +106,7 @@ impl Netlist {
 
     /// The circuit with some inputs fixed to public values, lowest bit first, and folded into its gates.
     ///
-    /// Those ports are no longer inputs. Every register stays in its place, so an encrypted state carries
+    /// The result lacks those ports. Every register stays in its place, so an encrypted state carries
     /// over to other values.
     pub fn with_public_inputs(&self, values: &[(&str, &[bool])]) -> Result<Self> {
         let values = self.arrange_some(values, |bits| bits.len())?;
